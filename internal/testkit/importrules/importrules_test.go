@@ -61,8 +61,8 @@ var compiles = map[string][]string{
 	"clocksrc":         {"internal/timeline", "internal/cycles"},
 	"engine":           engineDeps,
 	"engine/snowflake": slices.Concat(engineDeps, []string{"engine"}),
-	"engine/lease":     slices.Concat(engineDeps, []string{"engine", "engine/store", "internal/leasing"}),
-	"engine/backfill":  slices.Concat(engineDeps, []string{"engine", "engine/store", "engine/lease", "internal/leasing"}),
+	"engine/lease":     slices.Concat(engineDeps, []string{"engine", "engine/store", "internal/leasing", "internal/await"}),
+	"engine/backfill":  slices.Concat(engineDeps, []string{"engine", "engine/store", "engine/lease", "internal/leasing", "internal/await"}),
 	"engine/store":     nil,
 
 	"engine/store/kubestore": {"engine/store", "engine/store/internal/records"},
