@@ -15,16 +15,13 @@ import (
 	"github.com/firn/firn/internal/testkit/idtest"
 )
 
-// FuzzSerialFormat feeds the parsers of a stored format and of a period's name.
+// FuzzSerialFormat feeds the parser of a stored format.
 func FuzzSerialFormat(f *testing.F) {
 	f.Add(`{"version":1,"period":"day","width":4,"prefix":"A","zone":"CST","offset":28800}`)
 	f.Add(`{"version":1,"period":"hour","width":5,"prefix":"","zone":"Asia/Tokyo","offset":32400}`)
 	f.Add(`{"version":2}`)
-	f.Add("month")
+	f.Add(`{"version":2,"period":"never","width":5,"prefix":"","zone":"UTC","offset":0}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if period, err := serial.ParsePeriod(text); err == nil && period.String() != text {
-			t.Fatalf("%q was read as %v", text, period)
-		}
 		ctx, s := context.Background(), memstore.New()
 		idtest.Check(t, s.CreateSerial(ctx, "k", text))
 		g, err := serial.OpenExisting(ctx, s, "k")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/firn/firn/engine"
+	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/internal/core"
 	"github.com/firn/firn/internal/timeline"
 	"github.com/firn/firn/layout"
@@ -34,14 +35,14 @@ type Generator struct {
 //  2. no other generator of this package, in this process or another, is given that node for those times.
 //
 // Two generators on one node return the same IDs for the same calls. [Open] sees to both conditions for you.
-// Errors match [ErrOption], [layout.ErrInvalid], [layout.ErrRange] or [engine.ErrBeforeEpoch].
+// Errors match [store.ErrInvalid], [layout.ErrInvalid], [layout.ErrRange] or [engine.ErrBeforeEpoch].
 func New(l layout.Layout, node int64, opts ...Option) (*Generator, error) {
 	o, err := applyOptions(opts)
 	if err != nil {
 		return nil, err
 	}
 	if o.namespace != "" || o.nodes != nil {
-		return nil, fmt.Errorf("%w: a namespace or a node range needs a store; use Open", ErrOption)
+		return nil, fmt.Errorf("%w: a namespace or a node range needs a store; use Open", store.ErrInvalid)
 	}
 	now := time.Now()
 	if err := check(l, node, now); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/firn/firn/engine"
 	"github.com/firn/firn/engine/backfill"
+	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/internal/testkit/idtest"
 	"github.com/firn/firn/layout"
 )
@@ -189,10 +190,10 @@ func TestNewRefuses(t *testing.T) {
 		{twitter, 1024, backfill.WithSpillLimit(0), layout.ErrRange},
 		{twitter, -1, backfill.WithSpillLimit(0), layout.ErrRange},
 		{spec("twitter,epoch=9000-01-01"), 0, backfill.WithSpillLimit(0), engine.ErrBeforeEpoch},
-		{twitter, 0, nil, backfill.ErrOption},
-		{twitter, 0, backfill.WithSpillLimit(-1), backfill.ErrOption},
-		{twitter, 0, backfill.WithNamespace("orders"), backfill.ErrOption},
-		{twitter, 0, backfill.WithNodeRange(0, 3), backfill.ErrOption},
+		{twitter, 0, nil, store.ErrInvalid},
+		{twitter, 0, backfill.WithSpillLimit(-1), store.ErrInvalid},
+		{twitter, 0, backfill.WithNamespace("orders"), store.ErrInvalid},
+		{twitter, 0, backfill.WithNodeRange(0, 3), store.ErrInvalid},
 	} {
 		_, err := backfill.New(c.l, c.node, c.opt)
 		wantError(t, err, c.kind, "")

@@ -16,8 +16,6 @@ var (
 	ErrNotPast = errors.New("backfill: the time is not in the past")
 	// ErrFull reports a time whose tick is full, as is every tick that it may spill into.
 	ErrFull = errors.New("backfill: no ID is left for the time")
-	// ErrOption reports an option that [New] or [Open] refuses.
-	ErrOption = errors.New("backfill: bad option")
 
 	// ErrNoUnusedNode reports that every node in the range has been leased, backfilled or reserved.
 	ErrNoUnusedNode = leasing.ErrNoUnusedNode

@@ -147,13 +147,13 @@ func TestOpenRefuses(t *testing.T) {
 	cancel()
 	second := func(_ *backfill.Generator, err error) error { return err }
 	for kind, err := range map[error]error{
-		lease.ErrMismatch:  second(backfill.Open(t.Context(), s, twitter)),
-		layout.ErrInvalid:  second(backfill.Open(t.Context(), s, layout.Layout{})),
-		layout.ErrRange:    second(backfill.Open(t.Context(), s, fourNodes, backfill.WithNodeRange(0, 4))),
-		backfill.ErrOption: second(backfill.Open(t.Context(), s, fourNodes, backfill.WithNodeRange(1, 0))),
-		store.ErrName:      second(backfill.Open(t.Context(), s, fourNodes, backfill.WithNamespace(""))),
-		context.Canceled:   second(backfill.Open(done, s, fourNodes)),
-		errLost:            second(backfill.Open(t.Context(), lossyStore{s}, fourNodes)),
+		lease.ErrMismatch: second(backfill.Open(t.Context(), s, twitter)),
+		layout.ErrInvalid: second(backfill.Open(t.Context(), s, layout.Layout{})),
+		layout.ErrRange:   second(backfill.Open(t.Context(), s, fourNodes, backfill.WithNodeRange(0, 4))),
+		store.ErrInvalid:  second(backfill.Open(t.Context(), s, fourNodes, backfill.WithNodeRange(1, 0))),
+		store.ErrName:     second(backfill.Open(t.Context(), s, fourNodes, backfill.WithNamespace(""))),
+		context.Canceled:  second(backfill.Open(done, s, fourNodes)),
+		errLost:           second(backfill.Open(t.Context(), lossyStore{s}, fourNodes)),
 	} {
 		wantError(t, err, kind, "")
 	}

@@ -12,7 +12,7 @@ import (
 // DefaultSpillLimit is the spill limit of a generator that sets none.
 const DefaultSpillLimit = time.Second
 
-// An Option changes a default of [New] or [Open].
+// An Option changes a default of [New] or [Open]. A bad one is a [store.ErrInvalid].
 type Option func(*options) error
 
 type options struct {
@@ -62,7 +62,7 @@ func applyOptions(opts []Option) (options, error) {
 			err = opt(&o)
 		}
 		if err != nil {
-			return o, fmt.Errorf("%w: %w", ErrOption, err)
+			return o, fmt.Errorf("%w: %w", store.ErrInvalid, err)
 		}
 	}
 	return o, nil

@@ -13,8 +13,6 @@ var (
 	ErrNoLease = errors.New("lease: no lease for the present time")
 	// ErrClosed reports a generator that has been closed.
 	ErrClosed = core.ErrClosed
-	// ErrOption reports an option, or a combination of them, that [Open] refuses.
-	ErrOption = errors.New("lease: bad option")
 
 	// ErrNoFreeNode reports that too many nodes stayed held or reserved.
 	ErrNoFreeNode = leasing.ErrNoFreeNode

@@ -34,11 +34,11 @@ func TestBadOptionsAreRefusedBeforeTheStoreIsTouched(t *testing.T) {
 		"cannot hold":     {lease.WithTTL(time.Second), lease.WithEngine(engine.WithBurst(2 * time.Second))},
 		"negative":        {lease.WithEngine(engine.WithBurst(-1))},
 	} {
-		if _, err := lease.Open(ctx, s, standard, opts...); !errors.Is(err, lease.ErrOption) || !strings.Contains(err.Error(), cause) {
+		if _, err := lease.Open(ctx, s, standard, opts...); !errors.Is(err, store.ErrInvalid) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v", cause, err)
 		}
 	}
-	for spec, want := range map[string]error{"41,10,12,tick=1s": lease.ErrOption, "20,10,12,epoch=1288834974657": engine.ErrExpired, "41,10,12": errDown} {
+	for spec, want := range map[string]error{"41,10,12,tick=1s": store.ErrInvalid, "20,10,12,epoch=1288834974657": engine.ErrExpired, "41,10,12": errDown} {
 		if _, err := lease.Open(ctx, s, layout.Must(layout.Parse(spec)), lease.WithTTL(time.Second)); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", spec, err, want)
 		}

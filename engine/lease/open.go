@@ -19,7 +19,7 @@ import (
 // a pinned node. For the window of a holder that has stopped renewing, it waits up to a TTL and 5 s more. If the store
 // may have lost data it waits out the leases that may be forgotten, which takes 8 s if a spare node is free.
 // It logs either wait. Other errors match
-// [ErrOption], [ErrMismatch], [ErrClockSkew], [store.ErrBadRecord] or those of [engine.New], or come from
+// [store.ErrInvalid], [ErrMismatch], [ErrClockSkew], [store.ErrBadRecord] or those of [engine.New], or come from
 // the store.
 func Open(ctx context.Context, s store.Leases, l layout.Layout, opts ...Option) (*Generator, error) {
 	if err := core.CheckNode(l, 0); err != nil {
@@ -27,7 +27,7 @@ func Open(ctx context.Context, s store.Leases, l layout.Layout, opts ...Option) 
 	}
 	settings, log, err := settingsFor(l, opts)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrOption, err)
+		return nil, fmt.Errorf("%w: %w", store.ErrInvalid, err)
 	}
 	if settings.Ledger, err = leasing.NewLedger(s, l, settings.Namespace, settings.Engine.Clock.Line); err != nil {
 		return nil, err

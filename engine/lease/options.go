@@ -26,7 +26,7 @@ const (
 	maxPoolSize = 1024
 )
 
-// An Option changes a default of [Open].
+// An Option changes a default of [Open]. A bad one is a [store.ErrInvalid].
 type Option func(*options) error
 
 type options struct {

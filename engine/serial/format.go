@@ -3,6 +3,7 @@ package serial
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -174,10 +175,7 @@ func decodeFormat(serial store.Serial) (s storedFormat, err error) {
 }
 
 func (s storedFormat) in(zone *time.Location) (format, error) {
-	period, err := ParsePeriod(s.Period)
-	if err != nil {
-		return format{}, err
-	}
+	period := Period(slices.Index(periodNames, s.Period)) // check refuses an unknown one
 	f := format{period: period, width: s.Width, prefix: s.Prefix, zone: zone, template: s.Template,
 		fiscalStart: s.FiscalStart, isUnpadded: s.Unpadded}
 	return f, f.check()

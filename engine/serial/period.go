@@ -1,11 +1,8 @@
 package serial
 
 import (
-	"fmt"
 	"strconv"
 	"time"
-
-	"github.com/firn/firn/engine/store"
 )
 
 // A Period is how often the count starts again. The zero Period is Hour.
@@ -26,23 +23,14 @@ const (
 
 const day = 24 * time.Hour
 
-// ParsePeriod returns the period called "hour", "day", "month" or "year". Any other name is a
-// [store.ErrInvalid].
-func ParsePeriod(name string) (Period, error) {
-	for p := Hour; p <= Year; p++ {
-		if name == p.String() {
-			return p, nil
-		}
-	}
-	return 0, fmt.Errorf("%w: period %.40q; use hour, day, month or year", store.ErrInvalid, name)
-}
+var periodNames = []string{"hour", "day", "month", "year", "never"}
 
-// String returns the name that [ParsePeriod] reads, or "never".
+// String returns "hour", "day", "month", "year" or "never".
 func (p Period) String() string {
 	if p > Never {
 		return "Period(" + strconv.Itoa(int(p)) + ")"
 	}
-	return [...]string{"hour", "day", "month", "year", "never"}[p]
+	return periodNames[p]
 }
 
 // label returns the digits for the period that t is in, in t's zone.

@@ -25,17 +25,7 @@ const (
 
 var failoverNames = [...]string{FailoverBlock: "block", FailoverSkip: "skip", FailoverTrust: "trust"}
 
-// ParseFailover returns the mode called block, skip or trust. Any other name is an [ErrInvalid].
-func ParseFailover(name string) (Failover, error) {
-	for mode, known := range failoverNames {
-		if name == known {
-			return Failover(mode), nil
-		}
-	}
-	return 0, fmt.Errorf("%w: failover mode %.32q; use block, skip or trust", ErrInvalid, name)
-}
-
-// String returns the name that [ParseFailover] takes.
+// String returns "block", "skip" or "trust".
 func (f Failover) String() string {
 	if int(f) < len(failoverNames) {
 		return failoverNames[f]

@@ -46,8 +46,10 @@ func (c Config) Check() error {
 	if c.Logger == nil {
 		return fmt.Errorf("%w: the logger is nil", store.ErrInvalid)
 	}
-	_, err := store.ParseFailover(c.Failover.String())
-	return err
+	if c.Failover > store.FailoverTrust {
+		return fmt.Errorf("%w: %v; use FailoverBlock, FailoverSkip or FailoverTrust", store.ErrInvalid, c.Failover)
+	}
+	return nil
 }
 
 // New returns a DB that learns what its server is at the first transaction.

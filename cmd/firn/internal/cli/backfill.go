@@ -15,6 +15,7 @@ import (
 	"github.com/firn/firn/cmd/firn/internal/backfillcsv"
 	"github.com/firn/firn/engine/backfill"
 	"github.com/firn/firn/engine/lease"
+	"github.com/firn/firn/engine/store"
 )
 
 type backfillFlags struct {
@@ -149,7 +150,7 @@ func (f *backfillFlags) open(cmd *cobra.Command, nodes lease.NodeRange) (*backfi
 	}
 	g, err := backfill.Open(ctx, s.Leases, l, opts...)
 	switch {
-	case errors.Is(err, backfill.ErrOption):
+	case errors.Is(err, store.ErrInvalid):
 		return nil, usageError{err}
 	case err != nil:
 		return nil, err

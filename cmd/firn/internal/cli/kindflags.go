@@ -70,7 +70,10 @@ func (f *kindFlags) serialFormat(flags *pflag.FlagSet) (format service.SerialFor
 	if f.kind != service.Serial {
 		return format, nil
 	}
-	if format.Period, err = serial.ParsePeriod(f.period); err != nil {
+	for format.Period < serial.Never && format.Period.String() != f.period {
+		format.Period++
+	}
+	if format.Period == serial.Never {
 		return format, usageError{fmt.Errorf("--period %.40q is not hour, day or month, nor year", f.period)}
 	}
 	if format.Zone, err = timestamp.ParseZone(f.zone); err != nil {

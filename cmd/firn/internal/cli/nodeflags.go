@@ -139,7 +139,7 @@ func (f *nodeFlags) openLeased(ctx context.Context, flags *pflag.FlagSet, leases
 	}
 	g, err := lease.Open(ctx, leases, f.layout.layout, opts...)
 	switch {
-	case errors.Is(err, lease.ErrOption):
+	case errors.Is(err, store.ErrInvalid):
 		return nil, usageError{err}
 	case errors.Is(err, lease.ErrMismatch):
 		return nil, fmt.Errorf("%w; match it, or use another --namespace for IDs that may repeat these", err)

@@ -1,4 +1,4 @@
-package store_test
+package storeurl
 
 import (
 	"errors"
@@ -13,10 +13,10 @@ func FuzzParseFailover(f *testing.F) {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		got, err := store.ParseFailover(name)
+		got, err := parseFailover(name)
 		want, known := modes[name]
-		if known && (err != nil || got != want || got.String() != name) || !known && !errors.Is(err, store.ErrInvalid) {
-			t.Errorf("ParseFailover(%q) = %v, %v", name, got, err)
+		if known && (err != nil || got != want || got.String() != name) || !known && !errors.Is(err, ErrURL) {
+			t.Errorf("parseFailover(%q) = %v, %v", name, got, err)
 		}
 	})
 }

@@ -42,7 +42,7 @@ func OpenDatabase(rawURL string) (Database, error) {
 
 func openDatabase(u *url.URL) (db Database, err error) {
 	settings := u.Query()
-	failover, _, failoverErr := takeSetting(settings, "failover", "block, skip or trust", store.ParseFailover)
+	failover, _, failoverErr := takeSetting(settings, "failover", "block, skip or trust", parseFailover)
 	horizon, hasHorizon, horizonErr := takeHorizon(settings)
 	if err := cmp.Or(failoverErr, horizonErr); err != nil {
 		return db, err
@@ -65,6 +65,15 @@ func openDatabase(u *url.URL) (db Database, err error) {
 	db.SetMaxOpenConns(maxConnections)
 	db.SetMaxIdleConns(maxConnections)
 	return db, nil
+}
+
+func parseFailover(name string) (store.Failover, error) {
+	for mode := range store.FailoverTrust + 1 {
+		if name == mode.String() {
+			return mode, nil
+		}
+	}
+	return 0, ErrURL
 }
 
 func openPostgres(u url.URL, settings url.Values) (*sql.DB, error) {
