@@ -52,11 +52,13 @@ type keeper struct {
 func (k *keeper) sync(ctx context.Context) error {
 	k.failure = k.client.Sync(ctx)
 	k.publish()
-	k.log.holding(k.client.Claims(), k.client.StaysOnSpare())
 	return k.failure
 }
 
-func (k *keeper) publish() { k.generator.publish(k.client.Claims(), k.failure) }
+func (k *keeper) publish() {
+	k.generator.publish(k.client.Claims(), k.failure)
+	k.log.holding(k.client.Claims(), k.client.StaysOnSpare())
+}
 
 // retryAfter returns the pause before the round that follows a failure.
 func (k *keeper) retryAfter(err error) time.Duration {

@@ -29,6 +29,8 @@ type forgetful struct {
 	records *memstore.Store
 	down    atomic.Bool
 	flushes atomic.Int64
+	// listings counts the whole ones, which take perRecord for each record.
+	listings, perRecord atomic.Int64
 }
 
 func (s *forgetful) reach() (history string, err error) {
@@ -45,6 +47,10 @@ func (s *forgetful) List(ctx context.Context, namespace string, keys ...string) 
 	}
 	snapshot, err := s.records.List(ctx, namespace+history, keys...)
 	snapshot.Now, snapshot.History, snapshot.Horizon = time.Now(), history, horizon
+	if len(keys) == 0 {
+		s.listings.Add(1)
+		time.Sleep(time.Duration(s.perRecord.Load()) * time.Duration(len(snapshot.Records)))
+	}
 	return snapshot, err
 }
 
@@ -113,4 +119,55 @@ func TestAFleetHasIDsWithinNineSecondsOfALoss(t *testing.T) {
 		s.down.Store(false)
 		each(func(k int) error { return fleet[k].Wait(ctx) })
 	})
+}
+
+// Here a whole listing takes longer than a spare window lasts, while the calls of a renewal are still quick.
+func TestSlowListingsDoNotStarveTheHolderOfASpareNode(t *testing.T) {
+	const overload = time.Minute
+	for name, test := range map[string]struct {
+		loses        bool
+		mostListings int64
+	}{
+		"looking for an ordinary node": {false, 6},
+		"short of a node":              {true, 30},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := &forgetful{records: memstore.New()}
+				time.Sleep(time.Until(noon))
+				clock, err := clocksrc.NewMonotonic(clocksrc.WithWallClock(time.Now))
+				idtest.Check(t, err)
+				g := open(t, s, lease.WithEngine(engine.WithClock(clock)), lease.WithPool(2))
+				s.perRecord.Store(int64(2 * time.Second))
+				s.listings.Store(0)
+				if test.loses {
+					s.damage(t, g.Stats().Nodes[0])
+				}
+				var failed int
+				for end := time.Now().Add(overload); time.Now().Before(end); time.Sleep(10 * roundTrip) {
+					if _, err := g.Next(); err != nil {
+						failed++
+					}
+				}
+				if listings := s.listings.Load(); failed > 0 || listings > test.mostListings {
+					t.Errorf("%d calls failed, and it made %d whole listings", failed, listings)
+				}
+				s.perRecord.Store(0)
+				time.Sleep(horizon)
+				if nodes := g.Stats().Nodes; len(nodes) != 2 || nodes[1] >= firstSpare {
+					t.Errorf("after the overload it has the nodes %v", nodes)
+				}
+			})
+		})
+	}
+}
+
+// damage spoils the record of a node, which its holder then has to give up.
+func (s *forgetful) damage(t *testing.T, node int64) {
+	namespace, key := lease.DefaultNamespace+"0", "node/"+strconv.FormatInt(node, 10)
+	snapshot, err := s.records.List(ctx, namespace, key)
+	idtest.Check(t, err)
+	if swapped, err := s.records.Swap(ctx, namespace, store.Write{Key: key, Old: snapshot.Records[key], New: []byte("junk")}); !swapped {
+		t.Fatal("the record was not replaced:", err)
+	}
 }

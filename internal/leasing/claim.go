@@ -12,7 +12,8 @@ import (
 )
 
 // claim writes records for as many nodes as the client is short of, and for ordinary ones in place of its spares.
-func (c *Client) claim(ctx context.Context, v *View, ordinary, spare class) (offers []offer, err error) {
+func (c *Client) claim(ctx context.Context, v *View) (offers []offer, err error) {
+	ordinary, spare := c.classes(v)
 	short := c.shortfall()
 	best, last := c.survey(v, ordinary), c.survey(v, spare)
 	c.written = c.ownRecords(v)
@@ -58,16 +59,13 @@ func (c *Client) claimFrom(ctx context.Context, v *View, s *survey, n int) (offe
 	return offers, nil
 }
 
-// planMove sets when a holder of spare nodes next looks for ordinary ones.
+// planMove has a holder of spare nodes look again as soon as the wait for ordinary ones is over.
 func (c *Client) planMove(ordinary survey) {
 	var blocked *Blocked
 	waits := errors.As(ordinary.obstacle, &blocked) && blocked.IsFence()
 	c.noOrdinary = !waits && ordinary.count() == 0
-	switch now := c.Line.Read().Mono; {
-	case waits:
-		c.moveAt = now + timeline.MicrosOf(min(blocked.For, moveEvery))
-	case c.noOrdinary:
-		c.moveAt = now + timeline.MicrosOf(moveEvery)
+	if waits {
+		c.moveAt = min(c.moveAt, c.Line.Read().Mono+timeline.MicrosOf(blocked.For))
 	}
 }
 

@@ -104,35 +104,45 @@ type offer struct {
 
 // Sync is one round of the protocol: it gives up the claims that are lost, renews the rest, and claims nodes
 // until it has Count. An error may leave it with some of them.
+//
+// The renewal comes first, and reads only the client's own records. So a listing of the whole namespace, which a
+// claim needs, cannot cost a holder its nodes by being slow.
 func (c *Client) Sync(ctx context.Context) error {
-	var wanted []int64 // all records, unless it only has to renew
-	if c.shortfall() == 0 && (c.onSpares() == 0 || c.Line.Read().Mono < c.moveAt) {
-		wanted = c.heldNodes()
+	var renewErr error
+	if len(c.claims) > 0 {
+		v, err := c.enter(ctx, c.heldNodes())
+		if err != nil {
+			return err
+		}
+		offers, err := c.renew(ctx, v)
+		renewErr = errors.Join(err, c.confirm(ctx, v, offers))
 	}
-	v, err := c.amend(ctx, wanted, c.join)
+	now := c.Line.Read().Mono
+	if c.shortfall() == 0 && (c.onSpares() == 0 || now < c.moveAt) {
+		return renewErr
+	}
+	c.moveAt = now + timeline.MicrosOf(moveEvery) // even if this look fails, or the retries would feed an overload
+	v, err := c.enter(ctx, nil)
 	if err != nil {
-		return err
-	}
-	c.known, c.knownIn = v.Meta, v.history()
-	if err := v.checkSkew(); err != nil {
-		return err
+		return errors.Join(renewErr, err)
 	}
 	// A newcomer stops at any damage. A client in service steers around it, as an outage would not mend it.
 	damage := c.named(v.damage())
 	if damage != nil && !c.served {
 		return damage
 	}
-	ordinary, spare := c.classes(v)
-	offers, renewErr := c.renew(ctx, v, ordinary, spare)
-	var claimErr error
-	if wanted == nil {
-		var claimed []offer
-		claimed, claimErr = c.claim(ctx, v, ordinary, spare)
-		offers = append(offers, claimed...)
-	} else if c.shortfall() > 0 {
-		claimErr = ErrContended // a claim was lost, and the view lacks the records to choose another by
+	offers, err := c.claim(ctx, v)
+	return errors.Join(damage, renewErr, err, c.confirm(ctx, v, offers))
+}
+
+// enter reads the records of nodes, or all if that is nil, and checks that the client may act on them.
+func (c *Client) enter(ctx context.Context, nodes []int64) (*View, error) {
+	v, err := c.amend(ctx, nodes, c.join)
+	if err != nil {
+		return nil, err
 	}
-	return errors.Join(damage, renewErr, claimErr, c.confirm(ctx, v, offers))
+	c.known, c.knownIn = v.Meta, v.history()
+	return v, v.checkSkew()
 }
 
 // shortfall returns how many nodes the client still has to claim.

@@ -13,7 +13,8 @@ import (
 )
 
 // renew drops the claims that v shows to be lost, and writes a higher ceiling for the rest.
-func (c *Client) renew(ctx context.Context, v *View, ordinary, spare class) (offers []offer, err error) {
+func (c *Client) renew(ctx context.Context, v *View) (offers []offer, err error) {
+	ordinary, spare := c.classes(v)
 	for _, claim := range slices.Clone(c.claims) {
 		k := ordinary
 		if c.spares.Has(claim.Node) {
