@@ -16,7 +16,7 @@ type Segments interface {
 	CreateSegment(ctx context.Context, s Segment) error
 
 	// ListSegments returns the counters with the given keys, or all if none is given, in the order of
-	// their keys. A key that does not exist is left out.
+	// their keys. A key that does not exist is left out. Beside an [ErrBadRecord], it may return those that it could read.
 	ListSegments(ctx context.Context, keys ...string) ([]Segment, error)
 
 	// ReserveSegment gives the caller the n values from first on. It fails with [ErrNoCounter],

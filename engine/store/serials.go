@@ -24,7 +24,7 @@ type Serials interface {
 	CreateSerial(ctx context.Context, key, format string) error
 
 	// ListSerials returns the given keys, or all if none is given, in order. A key that does not exist is
-	// left out.
+	// left out. Beside an [ErrBadRecord], it may return those that it could read.
 	ListSerials(ctx context.Context, keys ...string) ([]Serial, error)
 
 	// AddSerial adds n to the period's count, which starts at 0, and returns the sum. An n of 0 only reads,

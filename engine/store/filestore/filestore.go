@@ -34,12 +34,14 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/firn/firn/engine/store/internal/counters"
 	"github.com/firn/firn/engine/store/internal/records"
 )
 
 // A Store implements [store.Leases], [store.Segments] and [store.Serials]. It keeps no file open between
 // calls, and so needs no closing.
 type Store struct {
+	counterStore
 	dir string
 	// gate admits one goroutine at a time to the lock file, so that waiting costs one thread at most.
 	gate chan struct{}
@@ -59,7 +61,9 @@ func New(dir string) (*Store, error) {
 	if err := makeDir(dir); err != nil {
 		return nil, fmt.Errorf("filestore: cannot make the directory %q: %w; choose one that this account can write to", dir, err)
 	}
-	return &Store{dir: dir, gate: make(chan struct{}, 1)}, nil
+	s := &Store{dir: dir, gate: make(chan struct{}, 1)}
+	s.counterStore = counters.On(counterFiles{s})
+	return s, nil
 }
 
 // path returns the file for a name. The hash keeps names apart on any file system; the rest is for people.

@@ -13,10 +13,10 @@ import (
 
 // A serialRow is a serial's [sqlcounter.Row], for one period. With no change, it only locks the key.
 type serialRow struct {
-	catalog serialCatalog
-	asked   store.SerialPeriod
-	change  func(*counters.Period, int64) error
-	amount  int64
+	store  *Store
+	asked  store.SerialPeriod
+	change func(*counters.Period, int64) error
+	amount int64
 
 	// As read:
 	record string
@@ -56,5 +56,5 @@ func (r *serialRow) Save(ctx context.Context, tx sqldb.Tx, count int64) error {
 }
 
 func (r *serialRow) PutBack(ctx context.Context, _ int64) error {
-	return counters.CreateSerial(ctx, r.catalog, r.asked.Key, r.asked.Format)
+	return r.store.insertSerial(ctx, r.asked.Key, r.asked.Format)
 }

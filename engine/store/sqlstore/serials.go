@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/engine/store/internal/counters"
@@ -21,16 +22,43 @@ var serialsTable = sqldb.Table{
 
 // CreateSerial implements [store.Serials].
 func (s *Store) CreateSerial(ctx context.Context, key, format string) error {
-	if err := counters.CreateSerial(ctx, serialCatalog{s.db}, key, format); err != nil {
+	if err := counters.Check(ctx, key); err != nil {
+		return err
+	}
+	if err := s.insertSerial(ctx, key, format); err != nil {
 		return err
 	}
 	_, err := s.serials.Write(ctx, key, sqlcounter.Adopt, &serialRow{asked: store.SerialPeriod{Serial: store.Serial{Key: key}}})
 	return explain(err, "serial", key)
 }
 
+func (s *Store) insertSerial(ctx context.Context, key, format string) error {
+	err := s.db.InsertOnce(ctx, serialsTable, "name", key, "INSERT INTO firn_serials (name, record) VALUES (?, ?)", key, string(counters.NewSerial(format)))
+	return explain(err, "serial", key)
+}
+
 // ListSerials implements [store.Serials].
 func (s *Store) ListSerials(ctx context.Context, keys ...string) ([]store.Serial, error) {
-	return counters.ListSerials(ctx, serialCatalog{s.db}, keys)
+	return counters.DecodeSerials(s.serialRecords(ctx, keys))
+}
+
+func (s *Store) serialRecords(ctx context.Context, keys []string) (map[string][]byte, error) {
+	if err := counters.Check(ctx, keys...); err != nil {
+		return nil, err
+	}
+	found, keys := make(map[string][]byte), slices.Sorted(slices.Values(keys))
+	err := s.db.Select(ctx, serialsTable, "name, record", "name", keys, func(rows *sql.Rows) error {
+		var key, record string
+		err := rows.Scan(&key, &record)
+		if _, asked := slices.BinarySearch(keys, key); asked || len(keys) == 0 {
+			found[key] = []byte(record)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("sqlstore: listing serials: %w", err)
+	}
+	return found, nil
 }
 
 // AddSerial implements [store.Serials].
@@ -60,7 +88,7 @@ func (s *Store) writeSerial(ctx context.Context, p store.SerialPeriod, purpose s
 	if err := counters.CheckPeriod(ctx, p, amount); err != nil {
 		return 0, err
 	}
-	from, err = s.serials.Write(ctx, p.Key, purpose, &serialRow{catalog: serialCatalog{s.db}, asked: p, change: change, amount: amount})
+	from, err = s.serials.Write(ctx, p.Key, purpose, &serialRow{store: s, asked: p, change: change, amount: amount})
 	return from, explain(err, "serial", p.Key)
 }
 
@@ -117,31 +145,6 @@ func (s *Store) readSerials(ctx context.Context, keys []string) (map[string][]by
 	if err != nil {
 		return nil, survey, fmt.Errorf("sqlstore: %w", err)
 	}
-	records, err := serialCatalog{s.db}.List(ctx, keys)
+	records, err := s.serialRecords(ctx, keys)
 	return records, survey, err
-}
-
-// serialCatalog is the table as a [counters.Catalog].
-type serialCatalog struct{ db sqldb.DB }
-
-func (c serialCatalog) Create(ctx context.Context, key string, record []byte) error {
-	err := c.db.InsertOnce(ctx, serialsTable, "name", key, "INSERT INTO firn_serials (name, record) VALUES (?, ?)", key, string(record))
-	if err != nil {
-		return fmt.Errorf("sqlstore: creating serial %q: %w", key, err)
-	}
-	return nil
-}
-
-func (c serialCatalog) List(ctx context.Context, keys []string) (map[string][]byte, error) {
-	found := make(map[string][]byte)
-	err := c.db.Select(ctx, serialsTable, "name, record", "name", keys, func(rows *sql.Rows) error {
-		var key, record string
-		err := rows.Scan(&key, &record)
-		found[key] = []byte(record)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("sqlstore: listing serials: %w", err)
-	}
-	return found, nil
 }

@@ -53,30 +53,39 @@ func Raise(key string, to int64) Move {
 	}
 }
 
-// CreateSegment is the method of [store.Segments], on t.
-func CreateSegment(ctx context.Context, t Table, s store.Segment) error {
-	if err := CheckSegment(ctx, s); err != nil {
+// CreateSegment implements [store.Segments].
+func (s *Store) CreateSegment(ctx context.Context, segment store.Segment) error {
+	if err := CheckSegment(ctx, segment); err != nil {
 		return err
 	}
-	return t.Create(ctx, s.Key, encode(segmentRecord{recordVersion, s.Next, s.Step}))
+	return s.create(ctx, segmentKind, segment.Key, encode(segmentRecord{recordVersion, segment.Next, segment.Step}))
 }
 
-// ListSegments is the method of [store.Segments], on t.
-func ListSegments(ctx context.Context, t Table, keys []string) ([]store.Segment, error) {
-	return list(ctx, t, keys, func(key string, r segmentRecord) store.Segment {
+// ListSegments implements [store.Segments].
+func (s *Store) ListSegments(ctx context.Context, keys ...string) ([]store.Segment, error) {
+	found, err := s.list(ctx, segmentKind, keys)
+	return decodeAll(found, err, func(key string, r segmentRecord) store.Segment {
 		return store.Segment{Key: key, Next: r.Next, Step: r.Step}
 	})
 }
 
-// MoveSegment applies move, and returns the next value as it was before.
-func MoveSegment(ctx context.Context, t Table, key string, move Move) (before int64, err error) {
-	err = update(ctx, t, key, func(r *segmentRecord) (err error) {
-		before = r.Next
-		r.Next, err = move(before)
+// ReserveSegment implements [store.Segments].
+func (s *Store) ReserveSegment(ctx context.Context, key string, n int64) (first int64, err error) {
+	err = update(ctx, s.table(), segmentKind, key, func(r *segmentRecord) (err error) {
+		first = r.Next
+		r.Next, err = Reserve(key, n)(first)
 		return err
 	})
 	if err != nil {
 		return 0, err
 	}
-	return before, nil
+	return first, nil
+}
+
+// RaiseSegment implements [store.Segments].
+func (s *Store) RaiseSegment(ctx context.Context, key string, next int64) error {
+	return update(ctx, s.table(), segmentKind, key, func(r *segmentRecord) (err error) {
+		r.Next, err = Raise(key, next)(r.Next)
+		return err
+	})
 }

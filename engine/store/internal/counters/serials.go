@@ -75,37 +75,44 @@ func hasLeap(expiries []int64, p store.SerialPeriod) bool {
 	return false
 }
 
-// CreateSerial is the method of [store.Serials], on t.
-func CreateSerial(ctx context.Context, t Catalog, key, format string) error {
-	if err := Check(ctx, key); err != nil {
-		return err
-	}
-	return t.Create(ctx, key, encode(serialRecord{Version: recordVersion, Format: format, Periods: map[string]periodCount{}}))
+// NewSerial returns the record of a key that has no count yet.
+func NewSerial(format string) []byte {
+	return encode(serialRecord{Version: recordVersion, Format: format, Periods: map[string]periodCount{}})
 }
 
-// ListSerials is the method of [store.Serials], on t.
-func ListSerials(ctx context.Context, t Catalog, keys []string) ([]store.Serial, error) {
-	return list(ctx, t, keys, func(key string, r serialRecord) store.Serial {
+// CreateSerial implements [store.Serials].
+func (s *Store) CreateSerial(ctx context.Context, key, format string) error {
+	return s.create(ctx, serialKind, key, NewSerial(format))
+}
+
+// ListSerials implements [store.Serials].
+func (s *Store) ListSerials(ctx context.Context, keys ...string) ([]store.Serial, error) {
+	return DecodeSerials(s.list(ctx, serialKind, keys))
+}
+
+// DecodeSerials turns the outcome of reading records into that of ListSerials.
+func DecodeSerials(found map[string][]byte, err error) ([]store.Serial, error) {
+	return decodeAll(found, err, func(key string, r serialRecord) store.Serial {
 		return store.Serial{Key: key, Format: r.Format}
 	})
 }
 
-// AddSerial is the method of [store.Serials], on t.
-func AddSerial(ctx context.Context, t Table, p store.SerialPeriod, n int64) (count int64, err error) {
-	return updatePeriod(ctx, t, p, n, (*Period).Add)
+// AddSerial implements [store.Serials].
+func (s *Store) AddSerial(ctx context.Context, p store.SerialPeriod, n int64) (count int64, err error) {
+	return s.updatePeriod(ctx, p, n, (*Period).Add)
 }
 
-// RaiseSerial is the method of [store.Serials], on t.
-func RaiseSerial(ctx context.Context, t Table, p store.SerialPeriod, count int64) error {
-	_, err := updatePeriod(ctx, t, p, count, (*Period).Raise)
+// RaiseSerial implements [store.Serials].
+func (s *Store) RaiseSerial(ctx context.Context, p store.SerialPeriod, count int64) error {
+	_, err := s.updatePeriod(ctx, p, count, (*Period).Raise)
 	return err
 }
 
-func updatePeriod(ctx context.Context, t Table, p store.SerialPeriod, amount int64, change func(*Period, int64) error) (count int64, err error) {
+func (s *Store) updatePeriod(ctx context.Context, p store.SerialPeriod, amount int64, change func(*Period, int64) error) (count int64, err error) {
 	if err := CheckPeriod(ctx, p, amount); err != nil {
 		return 0, err
 	}
-	err = update(ctx, t, p.Key, func(r *serialRecord) error {
+	err = update(ctx, s.table(), serialKind, p.Key, func(r *serialRecord) error {
 		period, err := r.period(p, p.Now)
 		if err == nil {
 			err = change(period, amount)

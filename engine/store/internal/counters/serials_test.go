@@ -16,7 +16,7 @@ type oneRow struct {
 	writes int
 }
 
-func (r *oneRow) Update(_ context.Context, _ string, change Change) error {
+func (r *oneRow) Update(_ context.Context, _ Kind, _ string, change Change) error {
 	if record := change(r.record); record != nil {
 		r.record = record
 		r.writes++
@@ -32,7 +32,7 @@ func hourAt(now time.Time) store.SerialPeriod {
 
 func usedRow(t *testing.T) *oneRow {
 	row := &oneRow{record: encode(serialRecord{Version: recordVersion, Periods: map[string]periodCount{}})}
-	if _, err := AddSerial(t.Context(), row, hourAt(noon), 1); err != nil {
+	if _, err := (&Store{given: row}).AddSerial(t.Context(), hourAt(noon), 1); err != nil {
 		t.Fatal(err)
 	}
 	row.writes = 0
@@ -44,7 +44,7 @@ func TestReadNeverWrites(t *testing.T) {
 	witness.Seen = 5
 	for p, want := range map[store.SerialPeriod]error{hourAt(noon.AddDate(1, 0, 0)): nil, witness: store.ErrCounterBlocked} {
 		row := usedRow(t)
-		if _, err := AddSerial(t.Context(), row, p, 0); !errors.Is(err, want) || row.writes != 0 {
+		if _, err := (&Store{given: row}).AddSerial(t.Context(), p, 0); !errors.Is(err, want) || row.writes != 0 {
 			t.Errorf("period %s: %v, %d writes", p.Label, err, row.writes)
 		}
 	}

@@ -2,6 +2,7 @@
 package counters
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,29 +11,67 @@ import (
 	"slices"
 
 	"github.com/firn/firn/engine/store"
+	"github.com/firn/firn/engine/store/internal/records"
 )
 
 // recordVersion is the field "version" of every record.
 const recordVersion = 1
 
-// A Catalog keeps one record under each key.
-type Catalog interface {
-	// Create stores record unless key exists.
-	Create(ctx context.Context, key string, record []byte) error
+// A Kind is a kind of counter, whose keys are apart from the other's. The file store has it in its files' names.
+type Kind string
+
+const segmentKind, serialKind Kind = "segment", "serial"
+
+// A Table keeps one record under each key, and loses no write.
+type Table interface {
 	// List returns the records under keys, or all if there is no key. Beside a [store.ErrBadRecord], it returns
 	// those that it could read.
-	List(ctx context.Context, keys []string) (map[string][]byte, error)
-}
-
-// A Table is a Catalog that loses no write.
-type Table interface {
-	Catalog
+	List(ctx context.Context, kind Kind, keys []string) (map[string][]byte, error)
 	// Update runs change on the record, with every other writer shut out.
-	Update(ctx context.Context, key string, change Change) error
+	Update(ctx context.Context, kind Kind, key string, change Change) error
 }
 
 // A Change is given a record, or nil. It returns the record to save, or nil to save nothing.
 type Change func(record []byte) []byte
+
+// A Store implements [store.Segments] and [store.Serials]. The zero Store keeps its records in memory.
+type Store struct {
+	given  Table
+	memory memory
+}
+
+// On returns a store that keeps its records in t.
+func On(t Table) Store { return Store{given: t} }
+
+func (s *Store) table() Table { return cmp.Or[Table](s.given, &s.memory) }
+
+func (s *Store) create(ctx context.Context, kind Kind, key string, record []byte) error {
+	if err := Check(ctx, key); err != nil {
+		return err
+	}
+	return s.table().Update(ctx, kind, key, func(old []byte) []byte {
+		if old != nil {
+			return nil
+		}
+		return record
+	})
+}
+
+type memory struct{ records.Memory }
+
+func (m *memory) List(_ context.Context, kind Kind, keys []string) (found map[string][]byte, _ error) {
+	m.Use(string(kind), func(set records.Set) { found = set.List(keys).Records })
+	return found, nil
+}
+
+func (m *memory) Update(_ context.Context, kind Kind, key string, change Change) error {
+	m.Use(string(kind), func(set records.Set) {
+		if record := change(set[key]); record != nil {
+			set[key] = record
+		}
+	})
+	return nil
+}
 
 // Check refuses a call whose context is done or whose keys are bad.
 func Check(ctx context.Context, keys ...string) error {
@@ -68,22 +107,19 @@ func decode[R record](key string, data []byte) (r R, err error) {
 	return r, nil
 }
 
-// list decodes the records under keys, and returns what view makes of each, in the order of the keys.
-// A record that is unreadable is named in the error, and hides no other.
-func list[R record, V store.Segment | store.Serial](ctx context.Context, t Catalog, keys []string, view func(string, R) V) ([]V, error) {
+// list returns the records under keys. Beside a [store.ErrBadRecord], it returns those that it could read.
+func (s *Store) list(ctx context.Context, kind Kind, keys []string) (map[string][]byte, error) {
 	if err := Check(ctx, keys...); err != nil {
 		return nil, err
 	}
-	found, err := t.List(ctx, keys)
-	if err != nil && !errors.Is(err, store.ErrBadRecord) {
-		return nil, err
-	}
-	if len(keys) == 0 {
-		keys = slices.Collect(maps.Keys(found))
-	}
-	keys = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(keys))), func(key string) bool { return found[key] == nil })
-	views := make([]V, 0, len(keys))
-	for _, key := range keys {
+	return s.table().List(ctx, kind, keys)
+}
+
+// decodeAll returns what view makes of each record, in the order of the keys. A record that is unreadable is added
+// to err, and hides no other.
+func decodeAll[R record, V store.Segment | store.Serial](found map[string][]byte, err error, view func(string, R) V) ([]V, error) {
+	views := make([]V, 0, len(found))
+	for _, key := range slices.Sorted(maps.Keys(found)) {
 		if r, unreadable := decode[R](key, found[key]); unreadable != nil {
 			err = errors.Join(err, unreadable)
 		} else {
@@ -94,12 +130,12 @@ func list[R record, V store.Segment | store.Serial](ctx context.Context, t Catal
 }
 
 // update saves whatever change did to the record, even if it then refused the call: a block must last.
-func update[R record](ctx context.Context, t Table, key string, change func(*R) error) error {
+func update[R record](ctx context.Context, t Table, kind Kind, key string, change func(*R) error) error {
 	if err := Check(ctx, key); err != nil {
 		return err
 	}
 	var refusal error
-	err := t.Update(ctx, key, func(old []byte) []byte {
+	err := t.Update(ctx, kind, key, func(old []byte) []byte {
 		if old == nil {
 			refusal = Missing(key)
 			return nil

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/firn/firn/engine/store"
 )
@@ -47,4 +48,23 @@ func (s Set) Swap(w store.Write) bool {
 	}
 	s[w.Key] = slices.Clone(w.New)
 	return true
+}
+
+// A Memory holds a Set for each name. The zero Memory is empty.
+type Memory struct {
+	mu   sync.Mutex
+	sets map[string]Set
+}
+
+// Use calls use on a set, with every other caller shut out.
+func (m *Memory) Use(name string, use func(Set)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.sets == nil {
+		m.sets = make(map[string]Set)
+	}
+	if m.sets[name] == nil {
+		m.sets[name] = make(Set)
+	}
+	use(m.sets[name])
 }
