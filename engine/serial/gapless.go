@@ -3,7 +3,6 @@ package serial
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -28,20 +27,16 @@ type Gapless struct {
 // new. It takes the options of [Open], and also [WithFiscalYear], [WithoutPadding] and the period [Never]. A key with
 // other settings is a [store.ErrCounterMismatch]. Only this call uses db.
 func OpenGapless(ctx context.Context, db *sql.DB, key string, zone *time.Location, opts ...Option) (*Gapless, error) {
-	c, err := configure(config{format: format{width: defaultWidth, zone: zone, isGapless: true}}, opts)
+	c, err := configure(config{format: format{Width: defaultWidth}, zone: zone, isGapless: true}, opts)
 	if err != nil {
 		return nil, err
 	}
-	series, settings, err := counts.Open(ctx, db, key, c.stored().encode())
+	series, settings, err := counts.Open(ctx, db, key, c.encode())
 	if err != nil {
 		return nil, err
 	}
-	var stored storedFormat
-	if json.Unmarshal([]byte(settings), &stored) != nil || stored.Version > formatVersion || stored.encode() != settings {
-		return nil, fmt.Errorf("%w: the settings of %q are damaged, or from a later release", store.ErrBadRecord, key)
-	}
-	if stored != c.stored() {
-		return nil, stored.mismatch(key, c.stored())
+	if err := c.checkAgainst(key, settings); err != nil {
+		return nil, err
 	}
 	return &Gapless{series, c}, nil
 }
@@ -95,12 +90,12 @@ func (g *Gapless) Raise(ctx context.Context, tx Tx, scope string, at time.Time, 
 }
 
 // String describes the format and the zone, for people.
-func (g *Gapless) String() string { return g.config.stored().String() }
+func (g *Gapless) String() string { return g.config.String() }
 
 func (g *Gapless) rowOf(tx Tx, scope string, at time.Time) (counts.Row, error) {
-	at = at.In(g.config.zone)
-	if !g.config.covers(at) {
-		return counts.Row{}, fmt.Errorf("%w: the date is in %d, and two digits of year cover 2000 to 2099", store.ErrInvalid, at.Year())
+	d, ok := g.config.dateOf(at)
+	if !ok {
+		return counts.Row{}, fmt.Errorf("%w: the date is in %d, and two digits of year cover 2000 to 2099", store.ErrInvalid, d.Year())
 	}
-	return g.series.Row(tx, scope, g.config.label(at))
+	return g.series.Row(tx, scope, g.config.label(d))
 }

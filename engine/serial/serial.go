@@ -107,7 +107,7 @@ func (g *Generator) Raise(ctx context.Context, next int64) error {
 }
 
 // String describes the format and the zone, for people.
-func (g *Generator) String() string { return g.config.stored().String() }
+func (g *Generator) String() string { return g.config.String() }
 
 // period describes the current period. It reads seen before the store is asked: a count learned later, from
 // a call that overtook this one, would look like lost data.

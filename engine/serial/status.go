@@ -56,9 +56,13 @@ func Inspect(ctx context.Context, s store.Serials, keys ...string) ([]Report, er
 	var asked []*Report
 	for k, serial := range serials {
 		var p store.SerialPeriod
+		c, err := storedConfig(serial, nil)
+		if err == nil {
+			p, err = c.present(serial)
+		}
 		r := &reports[k]
-		r.Key = serial.Key
-		if p, r.Settings, r.Err = describe(s, serial); r.Err == nil {
+		if r.Key, r.Err = serial.Key, err; err == nil {
+			r.Settings = c.String()
 			periods, asked = append(periods, p), append(asked, r)
 		}
 	}
@@ -71,19 +75,6 @@ func Inspect(ctx context.Context, s store.Serials, keys ...string) ([]Report, er
 		r.Status, r.Err = statusOf(periods[k], states[k])
 	}
 	return reports, unreadable
-}
-
-func describe(s store.Serials, serial store.Serial) (p store.SerialPeriod, settings string, err error) {
-	stored, err := decodeFormat(serial)
-	if err != nil {
-		return p, "", err
-	}
-	g, err := openStored(s, serial, stored, nil)
-	if err != nil {
-		return p, "", err
-	}
-	p, err = g.config.present(serial)
-	return p, g.String(), err
 }
 
 func survey(ctx context.Context, s store.Serials, periods []store.SerialPeriod) ([]store.PeriodState, error) {

@@ -2,43 +2,51 @@ package serial
 
 import (
 	"fmt"
-	"strconv"
+	"math"
 	"strings"
-	"time"
 
 	"github.com/firn/firn/engine/store"
 )
 
 const maxTemplate = 128
 
-// A field is a part of a template that varies. Fields are bits, so that one value also holds a set of them.
-type field uint16
+// A part is what a field shows. Parts are bits, so that one value also holds a set of them.
+type part uint8
 
 const (
-	fieldLongYear field = 1 << iota
-	fieldShortYear
-	fieldMonth
-	fieldDayOfMonth
-	fieldDayOfYear
-	fieldHour
-	fieldCount
-	fieldLongFiscal
-	fieldShortFiscal
-	fieldLongFiscalNext
-	fieldShortFiscalNext
-
-	fiscalFields = fieldLongFiscal | fieldShortFiscal | fieldLongFiscalNext | fieldShortFiscalNext
+	calendarYear part = 1 << iota
+	fiscalYear
+	monthOfYear
+	dayOfMonth
+	dayOfYear
+	hourOfDay
+	theCount
 )
 
-const fieldHint = "use {YYYY}, {YY}, {MM}, {DD}, {DDD}, {HH} and {count}"
+func (set part) hasAny(parts part) bool { return set&parts != 0 }
 
-var fieldNamed = map[string]field{
-	"YYYY": fieldLongYear, "YY": fieldShortYear, "MM": fieldMonth, "DD": fieldDayOfMonth, "DDD": fieldDayOfYear,
-	"HH": fieldHour, "count": fieldCount,
-	"FYYYY": fieldLongFiscal, "FYY": fieldShortFiscal, "FYYYY+1": fieldLongFiscalNext, "FYY+1": fieldShortFiscalNext,
+// A field is a place in a template that varies. One of the date shows the last digits of its value.
+type field struct {
+	shows  part
+	digits int
+	value  func(date) int
 }
 
-func (set field) hasAny(fields field) bool { return set&fields != 0 }
+var fieldNamed = map[string]field{
+	"YYYY":    {calendarYear, 4, date.Year},
+	"YY":      {calendarYear, 2, date.Year},
+	"MM":      {monthOfYear, 2, func(d date) int { return int(d.Month()) }},
+	"DD":      {dayOfMonth, 2, date.Day},
+	"DDD":     {dayOfYear, 3, date.YearDay},
+	"HH":      {hourOfDay, 2, date.Hour},
+	"FYYYY":   {fiscalYear, 4, func(d date) int { return d.began }},
+	"FYY":     {fiscalYear, 2, func(d date) int { return d.began }},
+	"FYYYY+1": {fiscalYear, 4, func(d date) int { return d.began + 1 }},
+	"FYY+1":   {fiscalYear, 2, func(d date) int { return d.began + 1 }},
+	"count":   {shows: theCount},
+}
+
+const fieldHint = "use {YYYY}, {YY}, {MM}, {DD}, {DDD}, {HH} and {count}"
 
 // A template is the parsed shape of a key's numbers.
 //
@@ -47,13 +55,13 @@ func (set field) hasAny(fields field) bool { return set&fields != 0 }
 // name the period and the count.
 type template struct {
 	pieces []piece
-	fields field
+	shows  part
 }
 
 // A piece is literal text, and then a field or none.
 type piece struct {
-	text  string
-	field field
+	text string
+	field
 }
 
 func badTemplate(text, reason string, args ...any) error {
@@ -71,14 +79,14 @@ func parseTemplate(text string) (t template, err error) {
 		switch {
 		case opened != closed || strings.Contains(literal, "}"):
 			return t, badTemplate(text, "has a brace without its partner; braces only enclose fields: %s", fieldHint)
-		case opened && f == 0:
+		case opened && f.shows == 0:
 			return t, badTemplate(text, "has the unknown field {%s}; %s", name, fieldHint)
-		case f == fieldCount && t.fields.hasAny(fieldCount):
+		case f.shows == theCount && t.shows.hasAny(theCount):
 			return t, badTemplate(text, "has {count} twice; keep one")
 		}
-		t.pieces, t.fields, rest = append(t.pieces, piece{literal, f}), t.fields|f, tail
+		t.pieces, t.shows, rest = append(t.pieces, piece{literal, f}), t.shows|f.shows, tail
 	}
-	if !t.fields.hasAny(fieldCount) {
+	if !t.shows.hasAny(theCount) {
 		return t, badTemplate(text, "would print one text for two counts; add {count}, as in T-{YYYY}-{count}")
 	}
 	return t, nil
@@ -87,15 +95,15 @@ func parseTemplate(text string) (t template, err error) {
 // shortestPeriod returns the period of the finest date field. A fiscal year is the period whatever else is shown.
 func (t template) shortestPeriod(isGapless bool) Period {
 	switch {
-	case t.fields.hasAny(fiscalFields):
+	case t.shows.hasAny(fiscalYear):
 		return Year
-	case t.fields == fieldCount && isGapless:
+	case t.shows == theCount && isGapless:
 		return Never
-	case t.fields.hasAny(fieldHour):
+	case t.shows.hasAny(hourOfDay):
 		return Hour
-	case t.fields.hasAny(fieldDayOfMonth | fieldDayOfYear):
+	case t.shows.hasAny(dayOfMonth | dayOfYear):
 		return Day
-	case t.fields.hasAny(fieldMonth):
+	case t.shows.hasAny(monthOfYear):
 		return Month
 	}
 	return Year
@@ -104,56 +112,27 @@ func (t template) shortestPeriod(isGapless bool) Period {
 // lacks names a field without which two periods would look alike, or returns "" if none would.
 func (t template) lacks(p Period) string {
 	switch {
-	case p == Never || t.fields.hasAny(fiscalFields):
-	case !t.fields.hasAny(fieldLongYear | fieldShortYear):
+	case p == Never || t.shows.hasAny(fiscalYear):
+	case !t.shows.hasAny(calendarYear):
 		return "{YYYY} or {YY}"
-	case p <= Month && !t.fields.hasAny(fieldMonth|fieldDayOfYear):
+	case p <= Month && !t.shows.hasAny(monthOfYear|dayOfYear):
 		return "{MM}"
-	case p <= Day && !t.fields.hasAny(fieldDayOfMonth|fieldDayOfYear):
+	case p <= Day && !t.shows.hasAny(dayOfMonth|dayOfYear):
 		return "{DD}"
-	case p == Hour && !t.fields.hasAny(fieldHour):
+	case p == Hour && !t.shows.hasAny(hourOfDay):
 		return "{HH}"
 	}
 	return ""
 }
 
-// print returns the number for a count, with the date of at in at's zone.
-func (t template) print(at time.Time, fiscalYear int, count int64, width int) string {
+func (t template) print(d date, count int64, width int) string {
 	number := make([]byte, 0, 64)
 	for _, p := range t.pieces {
-		number = append(number, p.text...)
-		switch p.field {
-		case fieldLongYear:
-			number = appendDigits(number, int64(at.Year()), 4)
-		case fieldShortYear:
-			number = appendDigits(number, int64(at.Year()%100), 2)
-		case fieldMonth:
-			number = appendDigits(number, int64(at.Month()), 2)
-		case fieldDayOfMonth:
-			number = appendDigits(number, int64(at.Day()), 2)
-		case fieldDayOfYear:
-			number = appendDigits(number, int64(at.YearDay()), 3)
-		case fieldHour:
-			number = appendDigits(number, int64(at.Hour()), 2)
-		case fieldLongFiscal:
-			number = appendDigits(number, int64(fiscalYear), 4)
-		case fieldShortFiscal:
-			number = appendDigits(number, int64(fiscalYear%100), 2)
-		case fieldLongFiscalNext:
-			number = appendDigits(number, int64(fiscalYear+1), 4)
-		case fieldShortFiscalNext:
-			number = appendDigits(number, int64((fiscalYear+1)%100), 2)
-		case fieldCount:
+		if number = append(number, p.text...); p.shows == theCount {
 			number = appendDigits(number, count, width)
+		} else if p.value != nil {
+			number = appendDigits(number, int64(p.value(d)%int(math.Pow10(p.digits))), p.digits)
 		}
 	}
 	return string(number)
-}
-
-func appendDigits(dst []byte, n int64, width int) []byte {
-	digits := strconv.FormatInt(n, 10)
-	for range width - len(digits) {
-		dst = append(dst, '0')
-	}
-	return append(dst, digits...)
 }
