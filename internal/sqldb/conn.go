@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"time"
+
+	"github.com/firn/firn/internal/await"
 )
 
 const (
@@ -23,16 +25,12 @@ type candidate struct {
 
 // Conn takes a connection from the pool. It returns when ctx ends, which lib/pq ignores during its handshake.
 func (db DB) Conn(ctx context.Context) (*sql.Conn, error) {
-	found := make(chan candidate)
-	go func() {
-		conn, err := db.pool.Conn(ctx)
-		offer(ctx, found, candidate{conn: conn, err: err})
-	}()
-	select {
-	case c := <-found:
-		return c.conn, c.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	return await.Result(ctx, func() (*sql.Conn, error) { return db.pool.Conn(ctx) }, func(conn *sql.Conn, _ error) { giveBack(conn) })
+}
+
+func giveBack(conn *sql.Conn) {
+	if conn != nil {
+		_ = conn.Close()
 	}
 }
 
@@ -43,7 +41,14 @@ func (db DB) LiveConn(ctx context.Context, primary bool) (*sql.Conn, error) {
 	search, stop := context.WithCancel(ctx)
 	defer stop()
 	candidates := make(chan candidate)
-	launch := func(ctx context.Context) { offer(search, candidates, db.check(ctx, primary)) }
+	launch := func(ctx context.Context) {
+		c := db.check(ctx, primary)
+		select {
+		case candidates <- c:
+		case <-search.Done():
+			giveBack(c.conn)
+		}
+	}
 	rounds := time.NewTicker(checkTimeout)
 	defer rounds.Stop()
 	for round, pending := 0, 0; ; round++ {
@@ -72,17 +77,6 @@ func (db DB) LiveConn(ctx context.Context, primary bool) (*sql.Conn, error) {
 			case <-ctx.Done():
 				return nil, ctx.Err()
 			}
-		}
-	}
-}
-
-// offer sends c, or gives its connection back to the pool if the search has ended.
-func offer(search context.Context, candidates chan<- candidate, c candidate) {
-	select {
-	case candidates <- c:
-	case <-search.Done():
-		if c.conn != nil {
-			_ = c.conn.Close()
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/firn/firn/internal/await"
 	"github.com/firn/firn/internal/failover"
 	"github.com/firn/firn/internal/sqldb"
 )
@@ -15,8 +16,8 @@ import (
 type ownConn struct {
 	users atomic.Int64
 
-	// Whoever has the turn may use the fields below it.
-	turn   chan struct{}
+	// gate admits one caller at a time to the fields below it.
+	gate   chan struct{}
 	conn   *sql.Conn
 	closed bool
 	// lost is set from a connection's failure until another works.
@@ -30,34 +31,29 @@ func (s *Store) Retain() (release func()) {
 	own := &s.own
 	own.users.Add(1)
 	return func() {
-		if own.users.Add(-1) > 0 {
-			return
-		}
-		own.turn <- struct{}{}
-		defer func() { <-own.turn }()
-		if own.users.Load() == 0 {
-			own.drop()
+		if own.users.Add(-1) == 0 {
+			own.drop(false)
 		}
 	}
 }
 
-// minTurn is how long a call may go on after it got the turn, though its caller has left. To cut a call short costs
-// the connection. In a long queue each caller gets the turn just before its deadline, and none would ever finish.
-const minTurn = time.Second
+// minCall is how long a call may go on once it is inside the gate, though its caller has left. To cut a call short costs
+// the connection. In a long queue each caller gets in just before its deadline, and none would ever finish.
+const minCall = time.Second
 
 // onOwnConn runs call on the store's own connection, which it makes first if need be.
 func onOwnConn[T any](ctx context.Context, s *Store, call func(context.Context, sqldb.DB) (T, error)) (none T, err error) {
 	select {
-	case s.own.turn <- struct{}{}:
+	case s.own.gate <- struct{}{}:
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}
-	return untilDone(ctx, func() (T, error) {
-		defer func() { <-s.own.turn }()
-		turn, cancel := outlive(ctx, minTurn)
+	return await.Result(ctx, func() (T, error) {
+		defer func() { <-s.own.gate }()
+		longer, cancel := outlive(ctx, minCall)
 		defer cancel()
-		return inTurn(turn, s, call)
-	})
+		return insideGate(longer, s, call)
+	}, nil)
 }
 
 // outlive returns a context that ends when ctx does, but not before d from now.
@@ -76,7 +72,7 @@ func outlive(ctx context.Context, d time.Duration) (context.Context, context.Can
 	}
 }
 
-func inTurn[T any](ctx context.Context, s *Store, call func(context.Context, sqldb.DB) (T, error)) (result T, err error) {
+func insideGate[T any](ctx context.Context, s *Store, call func(context.Context, sqldb.DB) (T, error)) (result T, err error) {
 	own := &s.own
 	if own.closed {
 		return result, errors.New("the store is closed")
@@ -90,50 +86,29 @@ func inTurn[T any](ctx context.Context, s *Store, call func(context.Context, sql
 				return result, err
 			}
 		}
-		conn, db, ended := own.conn, s.db.On(own.conn), make(chan struct{})
-		// Some drivers go on reading from a silent connection after the context has ended.
-		result, err = untilDone(ctx, func() (none T, _ error) {
-			defer close(ended)
+		conn, db := own.conn, s.db.On(own.conn)
+		// Some drivers go on reading from a silent connection after the context has ended. An sql.Conn can panic
+		// if it is closed while in use, so only the goroutine of the call discards it.
+		result, err = await.Result(ctx, func() (result T, err error) {
 			if !reused {
-				if err := db.Prepare(ctx, leaseTable); err != nil {
-					return none, err
-				}
+				err = db.Prepare(ctx, leaseTable)
 			}
-			return call(ctx, db)
-		})
-		if own.lost = err != nil; err == nil {
-			return result, nil
-		}
-		own.conn = nil
-		if ctx.Err() != nil {
-			go func() {
-				<-ended // an sql.Conn can panic if one goroutine uses it while another closes it
+			if err == nil {
+				result, err = call(ctx, db)
+			}
+			if err != nil {
 				sqldb.Discard(conn)
-			}()
+			}
 			return result, err
+		}, func(T, error) { sqldb.Discard(conn) })
+		if own.lost = err != nil; own.lost {
+			own.conn = nil
 		}
 		// The server may have closed an idle connection, or be a demoted primary that keeps it open.
 		// A compare-and-swap is safe to send again.
-		if sqldb.Discard(conn); !reused {
+		if err == nil || !reused || ctx.Err() != nil {
 			return result, err
 		}
-	}
-}
-
-// untilDone returns the result of call, or leaves it running when ctx ends.
-func untilDone[T any](ctx context.Context, call func() (T, error)) (T, error) {
-	var result, none T
-	outcome := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = call()
-		outcome <- err
-	}()
-	select {
-	case err := <-outcome:
-		return result, err
-	case <-ctx.Done():
-		return none, ctx.Err()
 	}
 }
 
@@ -147,17 +122,14 @@ func (s *Store) connect(ctx context.Context, toPrimary bool) (*sql.Conn, error) 
 	return s.db.Conn(ctx)
 }
 
-// drop closes the connection for good, so that our settings do not go back into the pool.
-func (own *ownConn) drop() {
-	if own.conn != nil {
+// drop closes the connection for good, so that our settings do not go back into the pool. Unless the store is
+// closing, it leaves the connection to a user who has come meanwhile.
+func (own *ownConn) drop(closing bool) {
+	own.gate <- struct{}{}
+	defer func() { <-own.gate }()
+	own.closed = own.closed || closing
+	if own.conn != nil && (closing || own.users.Load() == 0) {
 		sqldb.Discard(own.conn)
 		own.conn = nil
 	}
-}
-
-func (own *ownConn) close() {
-	own.turn <- struct{}{}
-	defer func() { <-own.turn }()
-	own.closed = true
-	own.drop()
 }

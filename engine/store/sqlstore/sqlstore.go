@@ -66,7 +66,7 @@ func Open(ctx context.Context, db *sql.DB, opts ...Option) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("sqlstore: %w", err)
 	}
-	s := &Store{pool: db, db: server, horizon: c.horizon, own: ownConn{turn: make(chan struct{}, 1)}}
+	s := &Store{pool: db, db: server, horizon: c.horizon, own: ownConn{gate: make(chan struct{}, 1)}}
 	s.segments, s.serials = s.counters(sqlcounter.Segment), s.counters(sqlcounter.Serial)
 	return s, nil
 }
@@ -105,6 +105,6 @@ func explain(err error, kind sqlcounter.Kind, key string) error {
 
 // Close gives up the store's own connection, and leaves the database open. Close the generators first.
 func (s *Store) Close() error {
-	s.own.close()
+	s.own.drop(true)
 	return nil
 }
