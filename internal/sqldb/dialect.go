@@ -19,8 +19,8 @@ type Dialect struct {
 	// signs has the ways to read each sign, the best first. None gives NULL or a space. tableSign takes a table's name.
 	signs     [5][]string
 	tableSign string
-	// hasTable is a query on a table's name.
-	hasTable string
+	// These are queries on a table's name: whether it exists, and whether this account may read it.
+	hasTable, mayRead string
 	// onConflict ends an INSERT so that a row with the same primary key has its last column replaced.
 	onConflict string
 	// ownConnSetup prepares a connection for queries outside a transaction.
@@ -63,6 +63,7 @@ var (
 		},
 		tableSign:  `coalesce(to_regclass('%s')::oid::text, '')`,
 		hasTable:   `SELECT to_regclass(?::text) IS NOT NULL`,
+		mayRead:    `SELECT coalesce(has_table_privilege(to_regclass(?::text), 'SELECT'), false)`,
 		onConflict: ` ON CONFLICT (%[1]s) DO UPDATE SET %[2]s = excluded.%[2]s`,
 	}
 	MySQL = &Dialect{
@@ -80,6 +81,7 @@ var (
 		tableSign: `coalesce((SELECT CONCAT(UNIX_TIMESTAMP(create_time)) FROM information_schema.tables
 			WHERE table_schema = DATABASE() AND table_name = '%s'), '')`,
 		hasTable:   `SELECT count(*) > 0 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?`,
+		mayRead:    `SELECT count(*) > 0 FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = ? AND privileges LIKE '%select%'`,
 		onConflict: ` ON DUPLICATE KEY UPDATE %[2]s = VALUES(%[2]s)`,
 		// Without autocommit, each query would show the snapshot of the one before.
 		ownConnSetup: `SET autocommit = 1`,

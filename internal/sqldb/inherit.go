@@ -2,7 +2,9 @@ package sqldb
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
+	"fmt"
 
 	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/internal/failover"
@@ -19,19 +21,26 @@ var (
 )
 
 // Inherit returns what a record that is missing should start from. A replica may lack one table altogether, and only
-// the other's record then shows the failover. It is zero if there is no other that this account can read.
-func (db DB) Inherit(ctx context.Context, other Record) (failover.Server, error) {
+// the other's record then shows the failover. It is zero if there is no other, or this account has no right to read it.
+func (db DB) Inherit(ctx context.Context, other Record) (s failover.Server, err error) {
 	if db.Failover == store.FailoverTrust {
-		return failover.Server{}, nil
+		return s, nil
 	}
-	if exists, err := db.has(ctx, Table{Name: other.table}); !exists {
-		return failover.Server{}, err
-	}
-	var text []byte
-	var s failover.Server
-	if err := db.Read(ctx, func(tx Tx) error { return tx.QueryRow(ctx, other.query).Scan(&text) }); err != nil || json.Unmarshal(text, &s) != nil {
-		_, err = db.has(ctx, Table{Name: other.table}) // it was a refusal if the server still answers
-		return failover.Server{}, err
+	err = db.Read(ctx, func(tx Tx) error {
+		var readable bool
+		if err := tx.QueryRow(ctx, tx.s.mayRead, other.table).Scan(&readable); !readable {
+			return err
+		}
+		return tx.Query(ctx, func(rows *sql.Rows) error {
+			var text []byte
+			if rows.Scan(&text) != nil || json.Unmarshal(text, &s) != nil {
+				return store.ErrBadRecord
+			}
+			return nil
+		}, other.query)
+	})
+	if err != nil {
+		return s, fmt.Errorf("reading the server's row of %s, which may show a failover: %w", other.table, err)
 	}
 	signs := failover.Signs{History: s.History}
 	if db.facts.Load().Dialect == Postgres { // MySQL's sign of a crash is the table's own

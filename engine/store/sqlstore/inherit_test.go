@@ -1,6 +1,7 @@
 package sqlstore_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/firn/firn/engine/lease"
@@ -37,6 +38,32 @@ func TestReplicaLacksTheCountersAltogether(t *testing.T) {
 		pair.Failover()
 		for _, site := range sites {
 			site.in(store.FailoverBlock).open("orders").expectBlocked()
+		}
+	})
+}
+
+func TestOnlyALackOfRightsExcusesReadingTheOtherRecord(t *testing.T) {
+	t.Parallel()
+	testserver.EachSQL(t, func(t *testing.T, server *testserver.Server) {
+		t.Parallel()
+		list := func(dsn string) error {
+			server.Exec("DELETE FROM firn_leases")
+			s, _ := openStore(t, server.Driver, dsn)
+			_, err := s.List(t.Context(), lease.DefaultNamespace)
+			return err
+		}
+		s, _ := leaseStore(t, server)
+		idtest.Check(t, leaseFrom(t, s).Close())
+		newCounterSites(t, server)[0].open("orders").take(1)
+		user, dsn := server.NewAccount()
+		server.Exec("CREATE USER "+user, "GRANT SELECT, INSERT, UPDATE ON firn_leases TO "+user, "GRANT INSERT ON firn_marks TO "+user)
+		idtest.Check(t, list(dsn))
+
+		for _, damage := range []string{"UPDATE firn_marks SET mark = '{' WHERE kind = 'server'", "ALTER TABLE firn_marks DROP COLUMN mark"} {
+			server.Exec(damage)
+			if err := list(server.DSN); err == nil || !strings.Contains(err.Error(), "firn_marks") {
+				t.Errorf("after %s: %v", damage, err)
+			}
 		}
 	})
 }
