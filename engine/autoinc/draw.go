@@ -15,14 +15,6 @@ import (
 	"github.com/firn/firn/internal/sqldb"
 )
 
-// A counter is the server's own way of counting, for one key.
-type counter interface {
-	// take returns the next n values, in order. Last is the highest that was issued.
-	take(ctx context.Context, tx sqldb.Tx, n int, last int64) ([]int64, error)
-	// skipPast makes the next value larger than last.
-	skipPast(ctx context.Context, tx sqldb.Tx, last int64) error
-}
-
 // counterName names a key's sequence or table. It is a hash, so that no key is ever part of a statement.
 func counterName(key string) string {
 	hash := sha256.Sum256([]byte(key))
@@ -49,18 +41,14 @@ func (d *database) draw(ctx context.Context, n int) ([]int64, error) {
 	var ids []int64
 	row := &lockedRow{database: d, issuing: true}
 	row.move = func(ctx context.Context, tx sqldb.Tx, last int64) (_ int64, err error) {
-		var c counter = ticketTable(counterName(d.key))
-		if tx.Dialect() == sqldb.Postgres {
-			c = sequence(counterName(d.key))
-		}
 		if last > math.MaxInt64-int64(n)*d.step {
 			return 0, fmt.Errorf("%w: %q has reached %d", store.ErrCounterFull, d.key, last)
 		}
-		ids, err = c.take(ctx, tx, n, last)
+		ids, err = d.take(ctx, tx, n, last)
 		if err == nil && len(ids) > 0 && ids[0] <= last {
 			// The key was raised or has skipped, or somebody reset the counter.
-			if err = c.skipPast(ctx, tx, last); err == nil {
-				ids, err = c.take(ctx, tx, n, last)
+			if err = d.skipPast(ctx, tx, last); err == nil {
+				ids, err = d.take(ctx, tx, n, last)
 			}
 		}
 		if err != nil {
@@ -95,36 +83,33 @@ func queryIDs(ctx context.Context, tx sqldb.Tx, query string) (ids []int64, err 
 	return ids, err
 }
 
-// A sequence is the name of PostgreSQL's counter.
-type sequence string
-
-func (s sequence) take(ctx context.Context, tx sqldb.Tx, n int, _ int64) ([]int64, error) {
-	return queryIDs(ctx, tx, fmt.Sprintf("SELECT nextval('%s') FROM generate_series(1, %d) ORDER BY 1", s, n))
-}
-
-func (s sequence) skipPast(ctx context.Context, tx sqldb.Tx, last int64) error {
-	return tx.Exec(ctx, fmt.Sprintf("SELECT setval('%s', %d)", s, last))
-}
-
-// A ticketTable is the name of MySQL's counter. It keeps its highest row and no other: after a restart,
-// MySQL 5.7 counts on from the highest row that it finds.
-type ticketTable string
-
-func (t ticketTable) take(ctx context.Context, tx sqldb.Tx, n int, last int64) ([]int64, error) {
-	if err := tx.Exec(ctx, fmt.Sprintf("INSERT INTO %s (id) VALUES (NULL)%s", t, strings.Repeat(",(NULL)", n-1))); err != nil {
+// take returns the next n values of the server's own counter, in order. Last is the highest that was issued.
+//
+// MySQL's table keeps its highest row and no other: after a restart, MySQL 5.7 counts on from the highest that it finds.
+func (d *database) take(ctx context.Context, tx sqldb.Tx, n int, last int64) ([]int64, error) {
+	name := counterName(d.key)
+	if tx.Dialect() == sqldb.Postgres {
+		return queryIDs(ctx, tx, fmt.Sprintf("SELECT nextval('%s') FROM generate_series(1, %d) ORDER BY 1", name, n))
+	}
+	if err := tx.Exec(ctx, fmt.Sprintf("INSERT INTO %s (id) VALUES (NULL)%s", name, strings.Repeat(",(NULL)", n-1))); err != nil {
 		return nil, err
 	}
-	ids, err := queryIDs(ctx, tx, fmt.Sprintf("SELECT id FROM %s WHERE id >= LAST_INSERT_ID() ORDER BY id", t))
+	ids, err := queryIDs(ctx, tx, fmt.Sprintf("SELECT id FROM %s WHERE id >= LAST_INSERT_ID() ORDER BY id", name))
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
 	// The lower bound spares a scan of the deleted rows that InnoDB has yet to purge.
-	return ids, tx.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE id >= %d AND id < %d", t, last, ids[len(ids)-1]))
+	return ids, tx.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE id >= %d AND id < %d", name, last, ids[len(ids)-1]))
 }
 
-func (t ticketTable) skipPast(ctx context.Context, tx sqldb.Tx, last int64) error {
-	if err := tx.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE id > 0", t)); err != nil {
+// skipPast makes the next value of the server's own counter larger than last.
+func (d *database) skipPast(ctx context.Context, tx sqldb.Tx, last int64) error {
+	name := counterName(d.key)
+	if tx.Dialect() == sqldb.Postgres {
+		return tx.Exec(ctx, fmt.Sprintf("SELECT setval('%s', %d)", name, last))
+	}
+	if err := tx.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE id > 0", name)); err != nil {
 		return err
 	}
-	return tx.Exec(ctx, fmt.Sprintf("INSERT INTO %s (id) VALUES (%d)", t, last))
+	return tx.Exec(ctx, fmt.Sprintf("INSERT INTO %s (id) VALUES (%d)", name, last))
 }
