@@ -14,7 +14,7 @@ import (
 // migrationTimeout is its own, or callers with short deadlines would start a large migration over and over.
 const migrationTimeout = 5 * time.Minute
 
-// Prepare implements [Marks]. It creates the table, and moves the kind's marks of format 2 into it. The move is one
+// Prepare implements [Marks]. It creates the table, and moves the kind's old marks into it. The move is one
 // transaction, so a failover that loses it only makes it run again.
 func (t Table) Prepare(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), migrationTimeout)
@@ -54,8 +54,7 @@ func (t Table) migrate(ctx context.Context) (moved bool, err error) {
 			return err
 		}
 		moved = len(planned.marks) > 0
-		// An upsert of this row would need a wider lock on MySQL 5.7, and deadlock with the clients that wait for it.
-		if err := replace(ctx, tx, serverKind, "", encode(found.server), encode(planned.server)); err != nil {
+		if err := found.saveServer(ctx, tx, planned.Server, append(found.server.Prepared, t.Kind)); err != nil {
 			return err
 		}
 		var marks [][]string
@@ -92,8 +91,8 @@ func (t Table) removeOldMarks(ctx context.Context) {
 	}
 }
 
-// planMigration returns the table's rows once the kind's marks of format 2 are in it, and the serials' rows without those.
-func (t Table) planMigration(ctx context.Context, tx sqldb.Tx, m rows, lock string) (_ rows, records [][]string, err error) {
+// planMigration returns the table's rows once the kind's old marks are in it, and the serials' rows without those.
+func (t Table) planMigration(ctx context.Context, tx sqldb.Tx, m Reading, lock string) (_ Reading, records [][]string, err error) {
 	var keys map[string]oldKey
 	table, _ := t.Kind.rows()
 	exists, err := tx.Has(ctx, table)
@@ -102,25 +101,24 @@ func (t Table) planMigration(ctx context.Context, tx sqldb.Tx, m rows, lock stri
 	}
 	for _, key := range keys {
 		if key.mark != "" && len(m.server.Prepared) == 0 {
-			m.state.Server = failover.Server{} // the old marks know better than the leases which failovers they have met
+			m.Server = failover.Server{} // the old marks know better than the leases which failovers they have met
 		}
 	}
-	server := failover.Notice(t.Failover, m.state, failover.Server{}, failover.Memory{})
+	server := failover.Notice(t.Failover, m.State, failover.Server{}, failover.Memory{})
 	m.marks = make(map[string]string, len(keys))
-	now, lastUse, allPending := max(m.state.Now, server.Last+1), failover.Time(0), len(keys) > 0
+	now, lastUse, allPending := max(m.Now, server.Last+1), failover.Time(0), len(keys) > 0
 	for name, key := range keys {
-		mark, pending := key.convert(oldHistory(m.state.Signs.History), now)
+		mark, pending := key.convert(oldHistory(m.Signs.History), now)
 		m.marks[name] = encode(markRecord{recordVersion, mark})
 		lastUse, allPending = max(lastUse, mark.Use.Start), allPending && pending
 		server.Last = max(server.Last, now, mark.Born, mark.Loss, mark.Use.Start)
 	}
 	if allPending && len(m.server.Prepared) == 0 {
 		// Nobody has written since a failover, so the server may also lack whole keys.
-		server = server.After(failover.Loss, m.state.Now)
+		server = server.After(failover.Loss, m.Now)
 		server.Loss = lastUse + 1 // before any other kind's key can have acted on it
 	}
-	m.server = serverRecord{recordVersion, server, append(m.server.Prepared, t.Kind)}
-	m.state.Server = server
+	m.Server = server
 	return m, records, err
 }
 

@@ -57,9 +57,8 @@ func resumeAll(ctx context.Context, db sqldb.DB, tables []Table, how store.Resum
 		if err != nil {
 			return err
 		}
-		record := found.server
-		record.Server = failover.Notice(db.Failover, found.state, failover.Server{}, failover.Memory{}).Resume(how, found.state.Now)
-		return replace(ctx, tx, serverKind, "", encode(found.server), encode(record))
+		server := failover.Notice(db.Failover, found.State, failover.Server{}, failover.Memory{})
+		return found.saveServer(ctx, tx, server.Resume(how, found.Now), found.server.Prepared)
 	})
 }
 

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"time"
 
 	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/internal/failover"
@@ -88,43 +86,40 @@ type Table struct {
 	Kind Kind
 }
 
-// A Reading is the state of a key as it was read, apart from its count.
+// A Reading is what a query found in the table. Its State has no count.
 type Reading struct {
 	failover.State
 	server serverRecord
-	mark   string // as stored
+	marks  map[string]string // as stored, by key
 }
 
-// rows is what a query found in the table.
-type rows struct {
-	state  failover.State // apart from the mark and the count
-	server serverRecord
-	marks  map[string]string
+func newReading(tx sqldb.Tx) Reading {
+	return Reading{State: failover.State{Signs: tx.Status().Signs, Now: failover.TimeOf(tx.Status().Now)}, marks: make(map[string]string)}
 }
 
-func (t Table) isPrepared(r rows) bool { return slices.Contains(r.server.Prepared, t.Kind) }
+func (t Table) isPrepared(r Reading) bool { return slices.Contains(r.server.Prepared, t.Kind) }
 
 // read returns the server's record and the marks of keys, or of all if there is no key.
-func (t Table) read(ctx context.Context, tx sqldb.Tx, keys []string) (rows, error) {
+func (t Table) read(ctx context.Context, tx sqldb.Tx, keys ...string) (Reading, error) {
 	among, args := sqldb.Among("name", keys)
 	return t.query(ctx, tx, " OR kind = ? AND "+among, append([]any{string(t.Kind)}, args...)...)
 }
 
 // lockServer asks for the server's row alone. MySQL would also lock the place of any row that is missing, and a
 // client that waits here would then deadlock with the one that is inserting marks.
-func (t Table) lockServer(ctx context.Context, tx sqldb.Tx) (rows, error) {
+func (t Table) lockServer(ctx context.Context, tx sqldb.Tx) (Reading, error) {
 	return t.query(ctx, tx, " FOR UPDATE")
 }
 
 // query selects the server's row, in a statement that ends with rest.
-func (t Table) query(ctx context.Context, tx sqldb.Tx, rest string, args ...any) (r rows, err error) {
+func (t Table) query(ctx context.Context, tx sqldb.Tx, rest string, args ...any) (Reading, error) {
 	query := "SELECT name, mark, kind, " + t.TableSignSQL(marksTable) + " FROM firn_marks WHERE kind = '" + serverKind + "' AND name = ''"
-	r = noRows(tx)
-	err = tx.Query(ctx, func(found *sql.Rows) (err error) {
+	r := newReading(tx)
+	err := tx.Query(ctx, func(found *sql.Rows) (err error) {
 		var name, text, kind, tableSign string
 		if err = found.Scan(&name, &text, &kind, &tableSign); err == nil && kind == serverKind {
 			r.server, err = decodeServer(text)
-			r.state.Server, r.state.Signs = r.server.Server, t.WithTableSign(r.state.Signs, tableSign)
+			r.Server, r.Signs = r.server.Server, t.WithTableSign(r.Signs, tableSign)
 		} else {
 			r.marks[name] = text
 		}
@@ -133,23 +128,18 @@ func (t Table) query(ctx context.Context, tx sqldb.Tx, rest string, args ...any)
 	return r, err
 }
 
-func noRows(tx sqldb.Tx) rows {
-	return rows{state: failover.State{Signs: tx.Status().Signs, Now: failover.TimeOf(tx.Status().Now)}, marks: make(map[string]string)}
-}
-
 // Read implements [Marks].
 func (t Table) Read(ctx context.Context, tx sqldb.Tx, key string) (Reading, error) {
-	found, err := t.read(ctx, tx, []string{key})
-	r := Reading{found.state, found.server, found.marks[key]}
+	r, err := t.read(ctx, tx, key)
 	switch {
 	case errors.Is(err, store.ErrBadRecord):
 	case err != nil:
 		// Each driver has its own errors, so Prepare must find out whether the table or a right is missing.
 		err = fmt.Errorf("%w: %w", ErrUnprepared, err)
-	case !t.isPrepared(found):
+	case !t.isPrepared(r):
 		err = ErrUnprepared
-	case r.mark != "":
-		r.Mark, err = decodeMark(t.Kind, key, r.mark)
+	case r.marks[key] != "":
+		r.Mark, err = decodeMark(t.Kind, key, r.marks[key])
 	}
 	return r, err
 }
@@ -157,14 +147,20 @@ func (t Table) Read(ctx context.Context, tx sqldb.Tx, key string) (Reading, erro
 // Save implements [Marks].
 func (t Table) Save(ctx context.Context, tx sqldb.Tx, key string, read Reading, next failover.State) error {
 	if next.Server != read.Server {
-		if err := replace(ctx, tx, serverKind, "", encode(read.server), encode(serverRecord{recordVersion, next.Server, read.server.Prepared})); err != nil {
+		if err := read.saveServer(ctx, tx, next.Server, read.server.Prepared); err != nil {
 			return err
 		}
 	}
 	if next.Mark.Writes == read.Mark.Writes {
 		return nil
 	}
-	return replace(ctx, tx, t.Kind, key, read.mark, encode(markRecord{recordVersion, next.Mark}))
+	return replace(ctx, tx, t.Kind, key, read.marks[key], encode(markRecord{recordVersion, next.Mark}))
+}
+
+// saveServer replaces the server's row. An upsert would need a wider lock on MySQL 5.7, and deadlock with the clients
+// that wait for the row.
+func (r Reading) saveServer(ctx context.Context, tx sqldb.Tx, server failover.Server, prepared []Kind) error {
+	return replace(ctx, tx, serverKind, "", encode(r.server), encode(serverRecord{recordVersion, server, prepared}))
 }
 
 // replace writes a row whose text is old, or which is missing if that is empty.
@@ -185,55 +181,3 @@ func (t Table) LacksRows(ctx context.Context) bool {
 	table, _ := t.Kind.rows()
 	return t.Lacks(ctx, table)
 }
-
-// A Survey is the marks of many keys at one moment.
-type Survey struct {
-	mode  store.Failover
-	kind  Kind
-	state failover.State
-	marks map[string]string
-}
-
-// Survey reads the marks of keys, or of all if there is no key, in a fixed number of queries. It writes nothing, so it
-// shows marks of the older format as Prepare would leave them. Read the counts afterwards, or they may look set back.
-func (t Table) Survey(ctx context.Context, keys []string) (s Survey, err error) {
-	err = t.DB.Read(ctx, func(tx sqldb.Tx) error {
-		found := noRows(tx)
-		exists, err := tx.Has(ctx, marksTable)
-		if exists {
-			found, err = t.read(ctx, tx, keys)
-		}
-		if err == nil && !t.isPrepared(found) {
-			found, _, err = t.planMigration(ctx, tx, found, "")
-		}
-		s = Survey{t.Failover, t.Kind, found.state, found.marks}
-		s.state.Server = failover.Notice(s.mode, s.state, failover.Server{}, failover.Memory{})
-		return err
-	})
-	if err != nil {
-		return s, t.withGrant(ctx, err)
-	}
-	return s, nil
-}
-
-// Report describes the last loss that a count of key has met.
-func (s Survey) Report(key string, count failover.Count) (f store.CounterFailover, err error) {
-	state := s.state
-	if state.Count = count; s.marks[key] != "" {
-		if state.Mark, err = decodeMark(s.kind, key, s.marks[key]); err != nil {
-			return f, err
-		}
-	}
-	return failover.Report(s.mode, state), nil
-}
-
-// ReportKey is Report for the count that key last used, and leaves out whether that is blocked.
-func (s Survey) ReportKey(key string) (store.CounterFailover, error) {
-	mark, _ := decodeMark(s.kind, key, s.marks[key])
-	f, err := s.Report(key, failover.Count{Label: mark.Use.Label, Value: mark.Use.Base, Limit: math.MaxInt64})
-	f.Blocked = false
-	return f, err
-}
-
-// Now returns the server's clock.
-func (s Survey) Now() time.Time { return time.UnixMilli(int64(s.state.Now)) }

@@ -22,6 +22,7 @@ func TestMarks(t *testing.T) {
 		t.Parallel()
 		t.Run("migration", func(t *testing.T) { testMigrationLeavesNothingBehind(t, server) })
 		t.Run("migration with few rights", func(t *testing.T) { testMigrationWithTheManualsRights(t, server) })
+		t.Run("migration after a failover that the marks have met", func(t *testing.T) { testOldMarksOutweighTheLeases(t, server) })
 		t.Run("listing", func(t *testing.T) { testListingTakesFewQueries(t, server) })
 		t.Run("read on a replica", func(t *testing.T) { testReadLeavesThePoolAlone(t, server) })
 	})
@@ -38,6 +39,12 @@ func testMigrationLeavesNothingBehind(t *testing.T, server *testserver.Server) {
 	if left := old.Value(oldMarks); left != "0" {
 		t.Errorf("%s old marks are left", left)
 	}
+}
+
+func testOldMarksOutweighTheLeases(t *testing.T, server *testserver.Server) {
+	old := released.LoadSQL(t, server, "f57447d", "", time.Now())
+	old.Exec(fmt.Sprintf(`INSERT INTO firn_leases VALUES ('', 'server', '{"version":1,"last":%d,"loss":%[1]d}')`, time.Now().UnixMilli()))
+	newCounterSites(t, old)[0].in(store.FailoverBlock).open("raised").expect(5000, 5000)
 }
 
 // The account has what the manual of f57447d granted, and runs what it is told to.

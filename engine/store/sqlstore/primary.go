@@ -35,7 +35,7 @@ func checkHorizon(d time.Duration) error {
 }
 
 // The row called server describes the server for the whole table, so it also covers a namespace that was lost entirely.
-// Format 2 had a row called primary in its place. Both are in the empty namespace, which no client can ask for.
+// Release f57447d stored a row called primary in its place. Both are in the empty namespace, which no client can ask for.
 const serverName, oldServerName = "server", "primary"
 
 // A serverRecord is stored as JSON, which is also the ID of its [store.Primary].

@@ -16,16 +16,16 @@ import (
 	"github.com/firn/firn/internal/sqldb"
 )
 
-// In format 2 a mark is this prefix and eight numbers in base 36, with dots between. It stands in a segment's
-// description or in that of a side row, as the label of a serial's period, or at the end of the name of an autoinc
-// key's side row.
+// An old mark, which is one that release f57447d stored, is this prefix and eight numbers in base 36, with dots between.
+// It stands in a segment's description or in that of a side row, as the label of a serial's period, or at the end of the
+// name of an autoinc key's side row.
 const oldPrefix = "firn-mark:"
 
 func sideName(key string) string { return fmt.Sprintf("firn~%.10x", sha256.Sum256([]byte(key))) }
 
 var sideRow = regexp.MustCompile(`^firn~[0-9a-f]{20}`)
 
-// IsSideRow reports whether a row with this name is left over from format 2, and no key.
+// IsSideRow reports whether a row with this name only held an old mark, and is no key.
 func IsSideRow(name string) bool { return sideRow.MatchString(name) }
 
 // Each statement bounds the primary key, which MySQL's sql_safe_updates insists on.
@@ -37,7 +37,7 @@ var oldMarkRemovals = map[Kind][]string{
 	AutoInc: {"DELETE FROM firn_autoinc WHERE name LIKE 'firn~%firn-mark:%' AND members = 0"},
 }
 
-// An oldKey is a key that has a mark of format 2, or a blocked period.
+// An oldKey is a key that has an old mark, or a blocked period.
 type oldKey struct {
 	mark    string
 	periods map[string]oldPeriod // nil unless it is a serial
@@ -121,7 +121,7 @@ func splitSerial(record string) (key oldKey, rest string) {
 
 // oldHistory returns the hash that a mark has of a server's history, or 0 for a hidden one.
 func oldHistory(history string) int64 {
-	if history == "" || strings.HasPrefix(history, "/0000") { // format 2 could not read PostgreSQL's timeline alone
+	if history == "" || strings.HasPrefix(history, "/0000") { // no old mark has PostgreSQL's timeline alone
 		return 0
 	}
 	hash := sha256.Sum256([]byte(history))
