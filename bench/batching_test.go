@@ -13,8 +13,8 @@ import (
 	"github.com/firn/firn/internal/testkit/testserver"
 )
 
-// BenchmarkSharedTrips has 1 and 64 callers take one value at a time from one key on PostgreSQL.
-func BenchmarkSharedTrips(b *testing.B) {
+// BenchmarkBatching has 1 and 64 callers take one value at a time from one key on PostgreSQL.
+func BenchmarkBatching(b *testing.B) {
 	ctx := context.Background()
 	db, s := openCounterDB(b, testserver.Postgres(b))
 	serials, err := serial.Open(ctx, s, "bench", time.UTC, serial.WithWidth(12))
