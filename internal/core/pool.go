@@ -11,13 +11,26 @@ import (
 // A Pool spreads callers over issuers of different nodes. Each core keeps to one member, whose word then stays in
 // its cache. Uniqueness owes nothing to the pool: any caller may use any member.
 type Pool struct {
-	seating
+	members []*Issuer
+	// A seat holds the member that its callers try first. vacancy, which has no IDs, is in those that nobody has used.
+	vacancy *Issuer
+	// byProcessor says that the processor's number picks the seat. Elsewhere the goroutine's stack does.
+	byProcessor bool
+	// scatter hashes a stack address. Under a scheduler it is 0, as addresses differ from run to run.
+	scatter uint64
+	seats   [1 << seatBits]atomic.Pointer[Issuer]
+	dealt   atomic.Uint32
 }
 
 // NewPool returns a pool of members, of which there is at least one.
 func NewPool(members []*Issuer) *Pool {
-	p := &Pool{}
-	p.init(members)
+	p := &Pool{members: members, vacancy: NewRetired()}
+	if members[0].scheduler == nil {
+		p.byProcessor, p.scatter = cycles.HasProcessor(), golden
+	}
+	for k := range p.seats {
+		p.seats[k].Store(p.vacancy)
+	}
 	return p
 }
 

@@ -2,18 +2,16 @@ package core
 
 import "testing"
 
-func newSeating(members int) *seating {
+func poolOf(members int) *Pool {
 	issuers := make([]*Issuer, members)
 	for k := range issuers {
 		issuers[k] = NewRetired()
 	}
-	s := &seating{}
-	s.init(issuers)
-	return s
+	return NewPool(issuers)
 }
 
 func TestAnyFewProcessorsGetAMemberEach(t *testing.T) {
-	s, taken := newSeating(4), map[*Issuer]bool{}
+	s, taken := poolOf(4), map[*Issuer]bool{}
 	for _, processor := range []int{3, 19, 35, 51} {
 		taken[s.reseat(&s.seats[processor])] = true
 	}
@@ -23,7 +21,7 @@ func TestAnyFewProcessorsGetAMemberEach(t *testing.T) {
 }
 
 func TestSeatsOnOneMemberPart(t *testing.T) {
-	s := newSeating(2)
+	s := poolOf(2)
 	winner, loser := &s.seats[0], &s.seats[1]
 	loser.Store(s.reseat(winner))
 	for losses := 0; s.reseat(loser) == winner.Load(); losses++ {
