@@ -7,8 +7,6 @@ import (
 	"maps"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,24 +16,19 @@ import (
 // Leases tests an implementation of [store.Leases]. Each call of open must return another client of the
 // same store, as another process would have. The suite leaves records in namespaces of its own.
 func Leases(t *testing.T, open func(*testing.T) store.Leases) {
-	for _, test := range []struct {
-		name string
-		run  func(a, b leaseClient)
-	}{
-		{"CompareAndSwap", compareAndSwap},
-		{"History", historyIsCompared},
-		{"Bytes", bytesAreKept},
-		{"Names", namesAreKeptApart},
-		{"JoinedNames", joinedNamesAreKeptApart},
-		{"ManyKeys", manyKeysAreListed},
-		{"BadCalls", badCallsAreRefused},
-		{"Race", oneSwapWins},
-	} {
-		t.Run(test.name, func(t *testing.T) {
-			namespace := freshName()
-			test.run(leaseClient{t, open(t), namespace}, leaseClient{t, open(t), namespace})
+	runClients := func(name string, check func(a, b leaseClient)) {
+		run(t, open, name, func(t *testing.T, a, b store.Leases, namespace string) {
+			check(leaseClient{t, a, namespace}, leaseClient{t, b, namespace})
 		})
 	}
+	runClients("CompareAndSwap", compareAndSwap)
+	runClients("History", historyIsCompared)
+	runClients("Bytes", bytesAreKept)
+	runClients("Names", namesAreKeptApart)
+	runClients("JoinedNames", joinedNamesAreKeptApart)
+	runClients("ManyKeys", manyKeysAreListed)
+	runClients("BadCalls", badCallsAreRefused)
+	runClients("Race", oneSwapWins)
 }
 
 type leaseClient struct {
@@ -47,9 +40,7 @@ type leaseClient struct {
 func (c leaseClient) list(keys ...string) store.Snapshot {
 	c.t.Helper()
 	snapshot, err := c.store.List(context.Background(), c.namespace, keys...)
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	expectError(c.t, err, nil)
 	return snapshot
 }
 
@@ -177,43 +168,29 @@ func badCallsAreRefused(a, b leaseClient) {
 	b.expect(nil)
 }
 
-// oneSwapWins has racers count in one record. A swap that two of them won would lose a count.
+// oneSwapWins has racers count in one record. A swap that two of them won would give both the same count.
 func oneSwapWins(a, b leaseClient) {
-	const racers, attempts = 8, 25
-	var wins atomic.Int64
-	var running sync.WaitGroup
-	for racer := range racers {
-		c := []leaseClient{a, b}[racer%2]
-		running.Go(func() {
-			for range attempts {
-				won, err := c.increment(racer)
-				if err != nil {
-					c.t.Error(err)
-					return
-				}
-				if won {
-					wins.Add(1)
-				}
-			}
-		})
-	}
-	running.Wait()
-	if count := countIn(a.list()); count != wins.Load() || count < attempts {
-		a.t.Errorf("the record counts %d after %d winning swaps", count, wins.Load())
+	clients := []leaseClient{a, b}
+	raceToCount(a.t, func(int) error { return nil }, func(k int) (int64, error) { return clients[k%2].take(k) })
+	if count := countIn(a.list()); count != 3*racers*rounds {
+		a.t.Errorf("the record counts %d after %d winning swaps of 3", count, racers*rounds)
 	}
 }
 
-func (c leaseClient) increment(racer int) (won bool, err error) {
-	snapshot, err := c.store.List(context.Background(), c.namespace)
-	if err != nil {
-		return false, err
+// take adds 3 to the count, and returns the first of the three. It can lose only to the other racers' wins.
+func (c leaseClient) take(racer int) (int64, error) {
+	for range racers * rounds {
+		snapshot, err := c.store.List(context.Background(), c.namespace)
+		if err != nil {
+			return 0, err
+		}
+		count := countIn(snapshot)
+		w := store.Write{Key: "count", Old: snapshot.Records["count"], New: fmt.Appendf(nil, "%d by %d", count+3, racer), History: snapshot.History}
+		if won, err := c.store.Swap(context.Background(), c.namespace, w); won || err != nil {
+			return count + 1, err
+		}
 	}
-	return c.store.Swap(context.Background(), c.namespace, store.Write{
-		Key:     "count",
-		Old:     snapshot.Records["count"],
-		New:     fmt.Appendf(nil, "%d by %d", countIn(snapshot)+1, racer),
-		History: snapshot.History,
-	})
+	return 0, errors.New("more swaps were lost than the other racers won")
 }
 
 func countIn(snapshot store.Snapshot) int64 {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/firn/firn/engine/store"
@@ -15,25 +14,10 @@ import (
 // Segments tests an implementation of [store.Segments]. Each call of open must return another client of the
 // same store, as another process would have. The suite leaves counters under keys of its own.
 func Segments(t *testing.T, open func(*testing.T) store.Segments) {
-	for _, test := range []struct {
-		name string
-		run  func(t *testing.T, a, b store.Segments, key string)
-	}{
-		{"BadCalls", badSegmentCalls},
-		{"Race", rangesDoNotOverlap},
-		{"ReserveAndRaise", reserveAndRaise},
-		{"Names", segmentsAreKeptApart},
-	} {
-		t.Run(test.name, func(t *testing.T) { test.run(t, open(t), open(t), freshName()) })
-	}
-}
-
-// expectError stops the test unless err is want, which may be nil.
-func expectError(t *testing.T, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got error %.300v, want %v", err, want)
-	}
+	run(t, open, "BadCalls", badSegmentCalls)
+	run(t, open, "Race", rangesDoNotOverlap)
+	run(t, open, "ReserveAndRaise", reserveAndRaise)
+	run(t, open, "Names", segmentsAreKeptApart)
 }
 
 func expectRange(t *testing.T, s store.Segments, key string, n, want int64, wantErr error) {
@@ -96,34 +80,6 @@ func segmentsAreKeptApart(t *testing.T, a, b store.Segments, key string) {
 	}
 	expectRange(t, b, key+"a", 0, 0, store.ErrInvalid)
 	expectRange(t, b, key+"a", -1, 0, store.ErrInvalid)
-}
-
-// racers is how many goroutines share two clients.
-const racers = 8
-
-// raceToCount has several goroutines call create once and take many times. Take must give 1, 4, 7 and so on.
-func raceToCount(t *testing.T, create func(racer int) error, take func(racer int) (int64, error)) {
-	const rounds = 10
-	got := make([]int64, racers*rounds)
-	var wg sync.WaitGroup
-	for racer := range racers {
-		wg.Go(func() {
-			err := create(racer)
-			for round := 0; round < rounds && err == nil; round++ {
-				got[racer*rounds+round], err = take(racer)
-			}
-			if err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	wg.Wait()
-	slices.Sort(got)
-	for k, value := range got {
-		if value != int64(1+3*k) {
-			t.Fatalf("the racers got %v", got)
-		}
-	}
 }
 
 func rangesDoNotOverlap(t *testing.T, a, b store.Segments, key string) {

@@ -16,19 +16,12 @@ import (
 // store's clock, if it has one, to be within a few seconds of this host's. A [store.Resumer] may block a new key,
 // which the suite then resumes.
 func Serials(t *testing.T, open func(*testing.T) store.Serials) {
-	for _, test := range []struct {
-		name string
-		run  func(t *testing.T, a, b store.Serials, key string)
-	}{
-		{"BadCalls", badSerialCalls},
-		{"Race", countsDoNotRepeat},
-		{"AddAndRaise", addAndRaise},
-		{"Blocked", lossBlocksEveryone},
-		{"Expiry", expiredPeriodStaysClosed},
-		{"Names", serialsAreKeptApart},
-	} {
-		t.Run(test.name, func(t *testing.T) { test.run(t, open(t), open(t), freshName()) })
-	}
+	run(t, open, "BadCalls", badSerialCalls)
+	run(t, open, "Race", countsDoNotRepeat)
+	run(t, open, "AddAndRaise", addAndRaise)
+	run(t, open, "Blocked", lossBlocksEveryone)
+	run(t, open, "Expiry", expiredPeriodStaysClosed)
+	run(t, open, "Names", serialsAreKeptApart)
 }
 
 // createPeriod creates key, and returns a period of it that is under way.
