@@ -2,10 +2,13 @@ package redisstore
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/engine/store/internal/records"
@@ -18,7 +21,7 @@ const recordPrefix = "r:"
 // leaseLua starts both scripts. Without a history nothing would show an eviction, so a durable server may not
 // evict. The volatile policies spare the hash, which has no expiry.
 const leaseLua = serverLua + `
-local durable = ARGV[1] ~= ''
+local durable = ARGV[1] == '1'
 requirePrimary(durable)
 local policy = durable and infoField('memory', 'maxmemory_policy', true)
 if policy and string.find(policy, '^allkeys') then
@@ -64,7 +67,7 @@ local history = ''
 if not durable then
 	history = serverHistory() .. '/' .. (redis.call('HGET', KEYS[1], 'birth') or '')
 end
-if history ~= ARGV[2] or redis.call('HGET', KEYS[1], ARGV[3]) ~= (ARGV[4] ~= '' and ARGV[5]) then
+if history ~= ARGV[2] or redis.call('HGET', KEYS[1], ARGV[3]) ~= (ARGV[4] == '1' and ARGV[5]) then
 	return 0
 end
 redis.call('HSET', KEYS[1], ARGV[3], ARGV[6])
@@ -72,31 +75,28 @@ return 1
 `)
 
 // List implements [store.Leases].
-func (s *Store) List(ctx context.Context, namespace string, keys ...string) (store.Snapshot, error) {
+func (s *Store) List(ctx context.Context, namespace string, keys ...string) (snapshot store.Snapshot, err error) {
 	if err := records.Check(ctx, namespace, keys...); err != nil {
 		return store.Snapshot{}, err
 	}
-	token, err := birthToken()
-	if err != nil {
-		return store.Snapshot{}, err
-	}
-	args := []any{flag(s.durable), token}
+	args := []any{s.durable, rand.Text()}
 	for _, key := range keys {
 		args = append(args, recordPrefix+key)
 	}
-	read := func(ctx context.Context) ([]string, error) {
-		return listScript.Run(ctx, s.client, []string{redisKey("leases", namespace)}, args...).StringSlice()
+	read := func(ctx context.Context) *redis.Cmd {
+		return listScript.Run(ctx, s.client, []string{redisKey("leases", namespace)}, args...)
 	}
+	// A whole namespace is too much to ask twice of a server that may only be slow.
 	var reply []string
-	if len(keys) > 0 {
-		reply, err = s.pastSilence(ctx, read)
+	if pool, ok := s.client.(pooled); ok && len(keys) > 0 {
+		reply, err = pastSilence(ctx, pool, read)
 	} else {
-		reply, err = read(ctx) // a whole namespace is too much to ask twice of a server that may only be slow
+		reply, err = read(ctx).StringSlice()
 	}
 	if err != nil {
 		return store.Snapshot{}, fmt.Errorf("redisstore: listing namespace %q: %w", namespace, err)
 	}
-	snapshot := store.Snapshot{Records: make(map[string][]byte, len(reply)/2), History: reply[1]}
+	snapshot = store.Snapshot{Records: make(map[string][]byte, len(reply)/2), History: reply[1]}
 	if micros, err := strconv.ParseInt(reply[0], 10, 64); err == nil {
 		snapshot.Now = time.UnixMicro(micros)
 	}
@@ -117,7 +117,7 @@ func (s *Store) Swap(ctx context.Context, namespace string, w store.Write) (swap
 		return false, err
 	}
 	swapped, err = swapScript.Run(ctx, s.client, []string{redisKey("leases", namespace)},
-		flag(s.durable), w.History, recordPrefix+w.Key, flag(w.Old != nil), w.Old, w.New).Bool()
+		s.durable, w.History, recordPrefix+w.Key, w.Old != nil, w.Old, w.New).Bool()
 	if err != nil {
 		return false, fmt.Errorf("redisstore: writing %q in namespace %q: %w", w.Key, namespace, err)
 	}

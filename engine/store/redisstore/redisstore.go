@@ -20,8 +20,6 @@
 package redisstore
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/url"
@@ -37,23 +35,19 @@ const defaultHorizon = 90 * time.Second
 //
 // It keeps no segments: such a counter has no period, so nothing would bound what a loss repeats.
 type Store struct {
-	client redis.Scripter
-	settings
-}
-
-type settings struct {
+	client  redis.Scripter
 	horizon time.Duration
 	durable bool
 }
 
 // An Option changes a default of [New].
-type Option func(*settings) error
+type Option func(*Store) error
 
 // WithHorizon sets how far ahead a window may end, and so how long ordinary nodes stay unclaimed after Redis has lost
 // data: from 100 ms to 48 h, 90 s by default. Every client of a namespace must have the same. Another is refused while
 // a lease is open, but that cannot be checked once the leases are lost.
 func WithHorizon(horizon time.Duration) Option {
-	return func(s *settings) error {
+	return func(s *Store) error {
 		if horizon < 100*time.Millisecond || horizon > 48*time.Hour {
 			return fmt.Errorf("redisstore: horizon %v; use 100ms to 48h", horizon)
 		}
@@ -66,7 +60,7 @@ func WithHorizon(horizon time.Duration) Option {
 // never flushed. The store then needs no INFO, horizon or spare nodes, and neither a restart nor a new key blocks a serial.
 // If the claim is false, IDs can repeat. A server that shows an allkeys maxmemory-policy is refused.
 func WithDurable() Option {
-	return func(s *settings) error {
+	return func(s *Store) error {
 		s.durable = true
 		return nil
 	}
@@ -89,12 +83,12 @@ func New(client redis.Scripter, opts ...Option) (*Store, error) {
 	case multiDBClient:
 		return nil, errors.New("redisstore: a MultiDBClient leaves a database that looks down" + remedy)
 	}
-	s := &Store{client: client, settings: settings{horizon: defaultHorizon}}
+	s := &Store{client: client, horizon: defaultHorizon}
 	for _, opt := range opts {
 		if opt == nil {
 			return nil, errors.New("redisstore: an option is nil")
 		}
-		if err := opt(&s.settings); err != nil {
+		if err := opt(s); err != nil {
 			return nil, err
 		}
 	}
@@ -105,11 +99,4 @@ func New(client redis.Scripter, opts ...Option) (*Store, error) {
 // the keys of one name in one Cluster slot.
 func redisKey(kind, name string) string {
 	return "firn:" + kind + ":{" + url.QueryEscape(name) + "}"
-}
-
-// birthToken is what a script gives a hash that it has to make, to tell it from any earlier one.
-func birthToken() (string, error) {
-	var token [8]byte
-	_, err := rand.Read(token[:])
-	return hex.EncodeToString(token[:]), err
 }

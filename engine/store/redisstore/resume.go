@@ -2,11 +2,10 @@ package redisstore
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/engine/store/internal/counters"
@@ -35,34 +34,22 @@ func (s *Store) Resume(ctx context.Context, how store.Resumption, keys ...string
 			return counters.Missing(key)
 		}
 	}
-	return s.resumeEach(ctx, keys, true)
+	_, err = s.eachSerial(ctx, keys, forceResume)
+	return err
 }
 
 // resumeAll has the listed keys use their vouchers at once, so that the loss of one of them is noticed from now on.
 // A durable server needs no voucher, since a missing key is a new one there.
 func (s *Store) resumeAll(ctx context.Context) error {
+	action := forceResume
 	if !s.durable {
+		action = redeemVoucher
 		if err := s.vouch(ctx); err != nil {
 			return fmt.Errorf("redisstore: resuming all serials: %w", err)
 		}
 	}
-	keys, err := s.readIndex(ctx)
-	if err != nil {
-		return err
-	}
-	return s.resumeEach(ctx, keys, s.durable)
-}
-
-func (s *Store) resumeEach(ctx context.Context, keys []string, withoutVoucher bool) (unreadable error) {
-	for _, key := range keys {
-		p := store.SerialPeriod{Serial: store.Serial{Key: key}, Now: time.Now()}
-		reply, err := s.runSerial(ctx, resumeSerialScript, p, flag(withoutVoucher))
-		if err != nil {
-			return err
-		}
-		unreadable = errors.Join(unreadable, counters.Verdict(reply[0]).Err(p, 0))
-	}
-	return unreadable
+	_, err := s.eachSerial(ctx, nil, action)
+	return err
 }
 
 // vouch writes the server's voucher, or that of every slot.
@@ -71,21 +58,10 @@ func (s *Store) vouch(ctx context.Context) error {
 	if cluster, err := vouchScript.Run(ctx, s.client, names[:1]).Bool(); err != nil || !cluster {
 		return err
 	}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	var writers sync.WaitGroup
-	for share := range slices.Chunk(names[1:], clusterSlots/vouchWriters) {
-		writers.Add(1)
-		go func() {
-			defer writers.Done()
-			for _, name := range share {
-				if err := vouchScript.Run(ctx, s.client, []string{name}).Err(); err != nil {
-					fail(err)
-					return
-				}
-			}
-		}()
+	writers, ctx := errgroup.WithContext(ctx)
+	writers.SetLimit(vouchWriters)
+	for _, name := range names[1:] {
+		writers.Go(func() error { return vouchScript.Run(ctx, s.client, []string{name}).Err() })
 	}
-	writers.Wait()
-	return context.Cause(ctx)
+	return writers.Wait()
 }

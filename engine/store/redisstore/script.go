@@ -4,7 +4,7 @@ import "github.com/redis/go-redis/v9"
 
 // newScript makes a script that returns its errors instead of raising them. Before version 7 Redis puts its own
 // words in front of a raised error, and a client drops its connection to a demoted primary only if the error
-// starts with READONLY.
+// starts with READONLY. A boolean argument arrives as '1' or '0'.
 func newScript(body string) *redis.Script {
 	return redis.NewScript(`local ok, result = pcall(function() ` + body + `
 end)
@@ -14,14 +14,6 @@ end
 local message = type(result) == 'table' and result.err or tostring(result)
 return {err = string.match(message, 'READONLY .*') or message}
 `)
-}
-
-// flag spells a boolean for a script.
-func flag(on bool) string {
-	if on {
-		return "1"
-	}
-	return ""
 }
 
 // serverLua is what scripts ask about the server. A function that gets no answer ends the script with an error,

@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/url"
@@ -44,19 +45,24 @@ func (s *Store) addToIndex(ctx context.Context, key string) error {
 }
 
 // ListSerials implements [store.Serials].
-func (s *Store) ListSerials(ctx context.Context, keys ...string) (found []store.Serial, err error) {
+func (s *Store) ListSerials(ctx context.Context, keys ...string) ([]store.Serial, error) {
 	if err := counters.Check(ctx, keys...); err != nil {
 		return nil, err
 	}
+	return s.eachSerial(ctx, keys, onlyRead)
+}
+
+// eachSerial runs keyScript on keys, or on all if none is given, and returns those that exist.
+func (s *Store) eachSerial(ctx context.Context, keys []string, action keyAction) (found []store.Serial, err error) {
 	if len(keys) == 0 {
-		if keys, err = s.readIndex(ctx); err != nil {
-			return nil, err
+		if keys, err = readIndexScript.Run(ctx, s.client, []string{serialIndex}).StringSlice(); err != nil {
+			return nil, fmt.Errorf("redisstore: listing serials: %w", err)
 		}
 	}
 	var unreadable error
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-		p := store.SerialPeriod{Serial: store.Serial{Key: key}}
-		reply, err := s.runSerial(ctx, readSerialScript, p)
+		p := store.SerialPeriod{Serial: store.Serial{Key: key}, Now: time.Now()}
+		reply, err := s.runSerial(ctx, keyScript, p, string(action))
 		if err != nil {
 			return nil, err
 		}
@@ -66,14 +72,6 @@ func (s *Store) ListSerials(ctx context.Context, keys ...string) (found []store.
 		}
 	}
 	return found, unreadable
-}
-
-func (s *Store) readIndex(ctx context.Context) ([]string, error) {
-	keys, err := readIndexScript.Run(ctx, s.client, []string{serialIndex}).StringSlice()
-	if err != nil {
-		return nil, fmt.Errorf("redisstore: listing serials: %w", err)
-	}
-	return keys, nil
 }
 
 // AddSerial implements [store.Serials]. If the client sends the script twice, numbers are skipped.
@@ -111,12 +109,8 @@ func (s *Store) changePeriod(ctx context.Context, script *redis.Script, p store.
 
 // runSerial passes the keys and the first four arguments, which every serial script takes.
 func (s *Store) runSerial(ctx context.Context, script *redis.Script, p store.SerialPeriod, more ...any) ([]string, error) {
-	token, err := birthToken()
-	if err != nil {
-		return nil, err
-	}
 	hash := redisKey("serial", p.Key)
-	args := append([]any{flag(s.durable), p.Format, token, p.Now.UnixMilli()}, more...)
+	args := append([]any{s.durable, p.Format, rand.Text(), p.Now.UnixMilli()}, more...)
 	reply, err := script.Run(ctx, s.client, []string{hash, hash + ":" + p.Label, slotVouchers()[slot(url.QueryEscape(p.Key))]}, args...).StringSlice()
 	if err != nil {
 		return nil, fmt.Errorf("redisstore: serial %q: %w", p.Key, err)

@@ -20,7 +20,7 @@ package redisstore
 // reads first: it then reports a loss, and leaves the noting to the next write.
 const serialLua = serverLua + voucherLua + `
 local hash, counter = KEYS[1], KEYS[2]
-local durable, format, token, clientTime = ARGV[1] ~= '', ARGV[2], ARGV[3], ARGV[4]
+local durable, format, token, clientTime = ARGV[1] == '1', ARGV[2], ARGV[3], ARGV[4]
 
 requirePrimary(durable)
 local policy = infoField('memory', 'maxmemory_policy', durable)
@@ -43,25 +43,22 @@ local function write(...)
 	return reads or redis.call(...)
 end
 
--- s is the hash, once create or load has been called.
-local s
+-- s is the hash, and fault is what is wrong with it, if anything.
+local exists = redis.call('EXISTS', hash) == 1
+local f = redis.pcall('HMGET', hash, 'version', 'format', 'born', 'birth', 'server', 'lost', 'dropped', 'resumed')
+local s = {format = f[2], born = tonumber(f[3] or ''), birth = f[4], server = f[5],
+	lost = tonumber(f[6] or ''), dropped = tonumber(f[7] or ''), resumed = f[8]}
+local fault
+if (tonumber(f[1] or '') or 0) > 1 then
+	fault = 'in format ' .. f[1] .. ', and this release reads up to 1'
+elseif exists and not (f[1] == '1' and s.format and s.born and s.birth and s.server and s.lost and s.dropped) then
+	fault = 'damaged'
+end
 
 local function create()
 	s = {format = format, born = now, birth = token, server = '', lost = 0, dropped = 0}
 	write('HSET', hash, 'version', '1', 'format', format, 'born', whole(now), 'birth', token,
 		'server', '', 'lost', '0', 'dropped', '0')
-end
-
--- load returns what is wrong with the hash, if anything.
-local function load()
-	local f = redis.pcall('HMGET', hash, 'version', 'format', 'born', 'birth', 'server', 'lost', 'dropped', 'resumed')
-	s = {format = f[2], born = tonumber(f[3] or ''), birth = f[4], server = f[5],
-		lost = tonumber(f[6] or ''), dropped = tonumber(f[7] or ''), resumed = f[8]}
-	if (tonumber(f[1] or '') or 0) > 1 then
-		return 'in format ' .. f[1] .. ', and this release reads up to 1'
-	elseif f[1] ~= '1' or not (s.format and s.born and s.birth and s.server and s.lost and s.dropped) then
-		return 'damaged'
-	end
 end
 
 local function setLost(time)
@@ -114,7 +111,7 @@ end
 
 // A loss dated by a wrong clock would block the wrong periods. If the two clocks differ, the first write dates it.
 var createSerialScript = newScript(`local reads = false` + serialLua + `
-if redis.call('EXISTS', hash) == 0 then
+if not exists then
 	create()
 	redeem()
 	if math.abs(now - tonumber(clientTime)) <= skew then
@@ -124,29 +121,27 @@ end
 return {'done'}
 `)
 
-// The fifth argument says to resume the key whether or not a voucher covers it.
-var resumeSerialScript = newScript(`local reads = false` + serialLua + `
-if redis.call('EXISTS', hash) == 0 then
-	return {'done'}
-end
-local fault = load()
-if fault then
-	return {fault}
-end
-redeem()
-if ARGV[5] ~= '' then
-	resume()
-end
-return {'done'}
-`)
+// A keyAction is the fifth argument of keyScript.
+type keyAction string
+
+const (
+	onlyRead      keyAction = "read"
+	redeemVoucher keyAction = "redeem" // resume the key if a voucher covers it
+	forceResume   keyAction = "resume"
+)
 
 // Result: a verdict, then the format and the birth if the key exists.
-var readSerialScript = newScript(`local reads = true` + serialLua + `
-if redis.call('EXISTS', hash) == 0 then
-	return {'done'}
+var keyScript = newScript(`local reads = ARGV[5] == 'read'` + serialLua + `
+if fault or not exists then
+	return {fault or 'done'}
 end
-local fault = load()
-return fault and {fault} or {'done', s.format, s.birth}
+if not reads then
+	redeem()
+end
+if ARGV[5] == 'resume' then
+	resume()
+end
+return {'done', s.format, s.birth}
 `)
 
 // periodLua notices losses, and refuses a period that may not be used at all.
@@ -172,7 +167,6 @@ if count ~= '0' and not (type(count) == 'string' and string.match(count, '^[1-9]
 	return {'damaged', '0', ''}
 end
 
-local exists = redis.call('EXISTS', hash) == 1
 if not exists and birth == '' then
 	return answer('missing')
 end
@@ -183,12 +177,9 @@ elseif not durable and start > now + skew then
 	return answer('early')
 end
 
-if exists then
-	local fault = load()
-	if fault then
-		return answer(fault)
-	end
-else
+if fault then
+	return answer(fault)
+elseif not exists then
 	create()
 	reborn = reads and '' or '1'
 end
