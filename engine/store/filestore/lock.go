@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/firn/firn/internal/await"
 )
 
 // maxHeadStart is how long before its caller's deadline a wait for the lock may end.
@@ -24,62 +26,45 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/10, maxHeadStart)))
 		defer cancel()
 	}
+	// The system call cannot be interrupted, so a lock that comes too late is given back.
+	unlock, err = await.Result(ctx, func() (func(), error) { return s.takeLock(ctx) }, func(unlock func(), err error) {
+		if err == nil {
+			unlock()
+		}
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the lock %q is still held (%w); a process may be frozen with it, or the disk stalled: find the holder with lsof, and resume or end it",
+			s.lockPath(), err)
+	}
+	return unlock, err
+}
+
+// takeLock passes the gate, and waits for the lock file.
+func (s *Store) takeLock(ctx context.Context) (unlock func(), err error) {
 	select {
 	case s.gate <- struct{}{}:
 	case <-ctx.Done():
-		return nil, s.gaveUp(ctx)
+		return nil, ctx.Err()
 	}
-	var release func()
-	locked := make(chan error, 1)
-	go func() {
-		var err error
-		release, err = s.takeLockFile()
-		locked <- err
-	}()
+	lock := flock.New(s.lockPath(), flock.SetPermissions(filePermissions))
 	unlock = func() {
-		if release != nil {
-			release()
-		}
+		_ = lock.Close() // closing the descriptor frees the lock whatever else fails
+		_ = s.lockFile.Close()
 		<-s.gate
 	}
-	select {
-	case err := <-locked:
-		if err != nil {
-			unlock()
-			return nil, err
-		}
+	// Package flock hides its descriptor. One that is opened before it, and still has the name after it,
+	// is of the same file.
+	if s.lockFile, err = os.OpenFile(s.lockPath(), os.O_RDONLY|os.O_CREATE, filePermissions); err == nil {
+		err = lock.Lock()
+	}
+	if err == nil && hasItsName(s.lockFile) {
 		return unlock, nil
-	case <-ctx.Done():
-		giveBack := unlock
-		// The system call cannot be interrupted, so the lock is given back when it comes.
-		go func() {
-			<-locked
-			giveBack()
-		}()
-		return nil, s.gaveUp(ctx)
 	}
-}
-
-// takeLockFile waits for the lock. If the file is removed meanwhile, it waits for the new one.
-func (s *Store) takeLockFile() (release func(), err error) {
-	for {
-		// Package flock hides its descriptor. One that is opened before it, and still has the name after it,
-		// is of the same file.
-		if s.lockFile, err = os.OpenFile(s.lockPath(), os.O_RDONLY|os.O_CREATE, filePermissions); err != nil {
-			return nil, err
-		}
-		lock := flock.New(s.lockPath(), flock.SetPermissions(filePermissions))
-		release = func() {
-			_ = lock.Close() // closing the descriptor frees the lock whatever else fails
-			_ = s.lockFile.Close()
-		}
-		if err = lock.Lock(); err == nil && hasItsName(s.lockFile) {
-			return release, nil
-		}
-		if release(); err != nil {
-			return nil, fmt.Errorf("locking %q: %w", s.lockPath(), err)
-		}
+	unlock()
+	if err != nil {
+		return nil, fmt.Errorf("locking %q: %w", s.lockPath(), err)
 	}
+	return s.takeLock(ctx) // the file was removed meanwhile, so wait for the new one
 }
 
 // checkLock fails if the lock no longer shuts anybody out.
@@ -88,12 +73,4 @@ func (s *Store) checkLock() error {
 		return fmt.Errorf("%q was removed during this write, which may have let in another writer; try again, and keep clean-up jobs off that file", s.lockPath())
 	}
 	return nil
-}
-
-func (s *Store) gaveUp(ctx context.Context) error {
-	if !errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return ctx.Err()
-	}
-	return fmt.Errorf("the lock %q is still held (%w); a process may be frozen with it, or the disk stalled: find the holder with lsof, and resume or end it",
-		s.lockPath(), ctx.Err())
 }

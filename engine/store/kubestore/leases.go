@@ -2,6 +2,7 @@ package kubestore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"net/url"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/firn/firn/engine/store"
 	"github.com/firn/firn/engine/store/internal/records"
@@ -75,54 +75,44 @@ func (s *Store) listAll(ctx context.Context, namespace string) (snapshot store.S
 // listKeys gets each object by name. A selector would need only one request, but the server would scan the
 // whole fleet's objects for each renewal.
 func (s *Store) listKeys(ctx context.Context, namespace string, keys []string) (store.Snapshot, error) {
-	type result struct {
-		object *object
-		now    time.Time
-		err    error
-	}
-	results := make([]result, len(keys))
+	replies, errs := make([]*reply, len(keys)), make([]error, len(keys))
 	share := max(minKeysPerConnection, len(keys)/maxConnections+1)
 	var reading sync.WaitGroup
 	for first := 0; first < len(keys); first += share {
 		reading.Go(func() {
-			for k := first; k < min(first+share, len(keys)); k++ {
-				r := &results[k]
-				if r.object, r.now, r.err = s.get(ctx, namespace, keys[k]); r.err != nil {
-					return
-				}
+			for k := first; k < min(first+share, len(keys)) && errs[first] == nil; k++ {
+				replies[k], errs[first] = s.get(ctx, namespace, keys[k])
 			}
 		})
 	}
 	reading.Wait()
-	snapshot := store.Snapshot{Records: make(map[string][]byte, len(keys)), Now: results[0].now}
-	for k, r := range results {
-		if r.err != nil {
-			return store.Snapshot{}, r.err
-		}
-		if r.object != nil {
-			snapshot.Records[keys[k]] = r.object.record()
+	if err := cmp.Or(errs...); err != nil {
+		return store.Snapshot{}, err
+	}
+	snapshot := store.Snapshot{Records: make(map[string][]byte, len(keys)), Now: replies[0].now}
+	for k, r := range replies {
+		if !r.lacksLease() {
+			snapshot.Records[keys[k]] = r.record()
 		}
 	}
 	return snapshot, nil
 }
 
-// get returns the object of a record, or nil if there is none, and the server's time.
-func (s *Store) get(ctx context.Context, namespace, key string) (*object, time.Time, error) {
+// get returns a reply that has the object of a record, or says that there is none.
+func (s *Store) get(ctx context.Context, namespace, key string) (*reply, error) {
 	name := objectName(namespace, key)
 	r, err := s.api.call(ctx, verbGet, "/"+name, nil)
-	switch {
-	case err != nil:
-		return nil, time.Time{}, err
-	case r.lacksLease():
-		return nil, r.now, nil
-	case !r.is("Lease"):
-		return nil, time.Time{}, s.api.refusal(verbGet, r)
+	if err != nil || r.lacksLease() {
+		return r, err
+	}
+	if !r.is("Lease") {
+		return nil, s.api.refusal(verbGet, r)
 	}
 	if found, ok := r.keyIn(namespace); !ok || found != key {
-		return nil, time.Time{}, fmt.Errorf("%w: the annotations of Lease %s do not say that it is %q; delete it once its window must have ended",
+		return nil, fmt.Errorf("%w: the annotations of Lease %s do not say that it is %q; delete it once its window must have ended",
 			store.ErrBadRecord, name, key)
 	}
-	return &r.object, r.now, nil
+	return r, nil
 }
 
 // Swap implements [store.Leases].
@@ -141,8 +131,8 @@ func (s *Store) swap(ctx context.Context, namespace string, w store.Write) (bool
 	if w.Old == nil {
 		return s.write(ctx, verbCreate, "", next)
 	}
-	current, _, err := s.get(ctx, namespace, w.Key)
-	if current == nil || !bytes.Equal(current.record(), w.Old) {
+	current, err := s.get(ctx, namespace, w.Key)
+	if err != nil || current.lacksLease() || !bytes.Equal(current.record(), w.Old) {
 		return false, err
 	}
 	// The version fails the update if the object has changed since that read. The UID fails it if the object
