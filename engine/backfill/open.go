@@ -3,7 +3,6 @@ package backfill
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -39,24 +38,9 @@ func Open(ctx context.Context, s store.Leases, l layout.Layout, opts ...Option) 
 		return nil, err
 	}
 	defer leasing.Retain(s)()
-	if o.namespace != "" {
-		if err := ledger.CheckExists(ctx); errors.Is(err, ErrNoNamespace) {
-			return nil, fmt.Errorf("backfill: %w; check the name and the store, or if no writer has started yet, "+
-				"create it with firn nodes init or lease.Init", err)
-		} else if err != nil {
-			return nil, fmt.Errorf("backfill: %w", err)
-		}
+	node, floor, err := ledger.ClaimUnused(ctx, nodes, o.namespace != "")
+	if err != nil {
+		return nil, fmt.Errorf("backfill: %w", err)
 	}
-
-	// Each round that is lost is many other clients' progress, so more than a few mean a broken store.
-	const mostRounds = 10
-	for round := 1; ; round++ {
-		node, floor, err := ledger.ClaimUnused(ctx, nodes, ledger.NewHolder())
-		switch {
-		case err == nil:
-			return newGenerator(l, node, time.Now(), floor, o), nil
-		case !errors.Is(err, leasing.ErrContended) || round == mostRounds:
-			return nil, fmt.Errorf("backfill: %w", err)
-		}
-	}
+	return newGenerator(l, node, time.Now(), floor, o), nil
 }

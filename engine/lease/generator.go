@@ -164,20 +164,14 @@ func (g *Generator) Stats() Stats {
 	s.Rollbacks += h.past.Rollbacks
 	s.Waits += h.past.Waits
 	s.FailedRenewals = g.keeper.failedRenewals.Load()
-	s.Nodes, s.TimeLeft = g.windows(h)
-	return s
-}
-
-// windows returns the nodes of h whose windows are open, in order, and how long the last one lasts.
-func (g *Generator) windows(h *holding) (nodes []int64, left time.Duration) {
 	now := g.line.Read().Wall
 	for _, claim := range h.claims {
-		if until := (g.grid.Start(claim.Ceiling) - now).Duration(); until > 0 {
-			nodes, left = append(nodes, claim.Node), max(left, until)
+		if left := (g.grid.Start(claim.Ceiling) - now).Duration(); left > 0 {
+			s.Nodes, s.TimeLeft = append(s.Nodes, claim.Node), max(s.TimeLeft, left)
 		}
 	}
-	slices.Sort(nodes)
-	return nodes, left
+	slices.Sort(s.Nodes)
+	return s
 }
 
 // Close ends issuing and frees the nodes for others at once. If the store cannot be reached within a few

@@ -15,7 +15,7 @@ func TestACallDuringAHandoverWaitsForTheNewNode(t *testing.T) {
 	g, err := Open(t.Context(), memstore.New(), layout.Must(layout.New(41, 10, 12)))
 	idtest.Check(t, err)
 	g.keeper.stop()
-	<-g.keeper.stopped
+	g.keeper.running.Wait()
 	claims := g.keeper.client.Claims()
 	floor := claims[0].Issuer.Retire() + 1
 	claims[0].Issuer = core.NewLeased(g.grid, claims[0].Node, g.keeper.client.Engine, floor, claims[0].Ceiling)

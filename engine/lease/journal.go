@@ -33,12 +33,7 @@ func newJournal(logger *slog.Logger, namespace string) *journal {
 	return &journal{logger: logger.With("namespace", namespace), routine: level}
 }
 
-func (j *journal) holding(claims []leasing.Claim, staysOnSpare bool) {
-	var nodes []int64
-	for _, claim := range claims {
-		nodes = append(nodes, claim.Node)
-	}
-	slices.Sort(nodes)
+func (j *journal) holding(nodes []int64, staysOnSpare bool) {
 	for _, node := range j.nodes {
 		if len(nodes) < len(j.nodes) && !slices.Contains(nodes, node) {
 			j.logger.Warn("lost the lease on a node", "node", node)
@@ -64,7 +59,7 @@ func (j *journal) outcome(err error, left time.Duration) {
 		}
 		j.trouble = ""
 		return
-	case onlyContended(err):
+	case errors.Is(err, leasing.ErrContended):
 		return
 	case errors.Is(err, leasing.ErrForgotten), errors.Is(err, leasing.ErrFailedOver):
 		message = "waiting out leases that the store may have forgotten"

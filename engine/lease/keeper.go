@@ -38,14 +38,12 @@ type keeper struct {
 
 	nudges  chan struct{}
 	stop    context.CancelFunc
-	stopped chan struct{}
+	running sync.WaitGroup
 
 	failedRenewals atomic.Uint64
 
-	// closing guards the fields below it.
-	closing sync.Mutex
-	// letGo ends the generator's use of the store.
-	letGo    func()
+	// closing guards released.
+	closing  sync.Mutex
 	released bool
 }
 
@@ -57,7 +55,7 @@ func (k *keeper) sync(ctx context.Context) error {
 
 func (k *keeper) publish() {
 	k.generator.publish(k.client.Claims(), k.failure)
-	k.log.holding(k.client.Claims(), k.client.StaysOnSpare())
+	k.log.holding(k.client.Held(), k.client.StaysOnSpare())
 }
 
 // retryAfter returns the pause before the round that follows a failure.
@@ -72,54 +70,48 @@ func (k *keeper) retryAfter(err error) time.Duration {
 
 func (k *keeper) start() {
 	ctx, stop := context.WithCancel(context.Background())
-	k.stop, k.stopped = stop, make(chan struct{})
-	go func() {
-		defer close(k.stopped)
+	k.stop = stop
+	letGo := leasing.Retain(k.store.Leases)
+	k.running.Go(func() {
+		defer letGo()
 		k.run(ctx)
-	}()
+	})
 }
 
 func (k *keeper) run(ctx context.Context) {
 	// A round that hangs must not keep the log from saying that the window has ended.
 	lapse := time.AfterFunc(k.generator.Stats().TimeLeft, func() { k.log.health(k.generator.health) })
 	defer lapse.Stop()
-	// Each round is followed by a pause that nothing shortens, and if it went well by a rest that a caller
-	// without an ID may end.
-	pause, rest := minRetry, k.client.SyncEvery()
-	for sleep(ctx, jitter(pause)) {
-		timer := time.NewTimer(jitter(rest))
+	// A nudge brings the next round forward, but never into the pause, which doubles for as long as nudges keep coming.
+	for pause := minRetry; sleep(ctx, jitter(pause)); {
 		select {
-		case <-timer.C:
-			if rest > 0 {
-				pause = 0
-			}
+		case <-time.After(jitter(max(k.client.SyncEvery()-pause, time.Millisecond))):
+			pause = 0
 		case <-k.nudges:
 		case <-ctx.Done():
 		}
-		timer.Stop()
 		// A call that hangs must leave time for another, on a new connection, before the window ends.
 		k.store.timeout = min(max(k.client.ShortestTTL()/callsPerTTL, minCallTimeout), maxCallTimeout)
 		err := k.sync(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		if err != nil && !onlyContended(err) {
+		if err != nil && !errors.Is(err, leasing.ErrContended) {
 			k.failedRenewals.Add(1)
 		}
 		left := k.generator.Stats().TimeLeft
 		k.log.outcome(err, left)
-		stopped := k.log.health(k.generator.health)
 		if left > 0 {
 			lapse.Reset(left)
 		}
-		pause, rest = min(max(2*pause, minRetry), k.retryAfter(err)), 0
-		if err == nil && !stopped {
-			rest = max(k.client.SyncEvery()-pause, time.Millisecond)
+		if stopped := k.log.health(k.generator.health); stopped || err != nil {
+			k.nudge()
 		}
+		pause = min(max(2*pause, minRetry), k.retryAfter(err))
 	}
 }
 
-// nudge asks for a round now: a call has failed, as it does when a machine resumes.
+// nudge asks for a round now: the last one has failed, or a call has, as it does when a machine resumes.
 func (k *keeper) nudge() {
 	select {
 	case k.nudges <- struct{}{}:
@@ -133,14 +125,11 @@ func (k *keeper) close() error {
 	if k.released {
 		return nil
 	}
+	defer leasing.Retain(k.store.Leases)()
 	k.stop()
-	<-k.stopped
-	if k.letGo == nil { // an earlier call failed
-		k.letGo = leasing.Retain(k.store.Leases)
-	}
+	k.running.Wait()
 	err := k.release()
-	k.letGo()
-	k.letGo, k.released = nil, err == nil
+	k.released = err == nil
 	return err
 }
 
@@ -154,27 +143,12 @@ func (k *keeper) release() error {
 	return nil
 }
 
-// onlyContended reports whether a round met nothing worse than other clients.
-func onlyContended(err error) bool {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, err := range joined.Unwrap() {
-			if !onlyContended(err) {
-				return false
-			}
-		}
-		return true
-	}
-	return errors.Is(err, leasing.ErrContended)
-}
-
 // jitter takes up to a quarter off d, so that clients that started together drift apart.
 func jitter(d time.Duration) time.Duration { return d - rand.N(max(d/4, 1)) }
 
 func sleep(ctx context.Context, d time.Duration) (finished bool) {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 		return true
 	case <-ctx.Done():
 		return false

@@ -25,31 +25,29 @@ func Open(ctx context.Context, s store.Leases, l layout.Layout, opts ...Option) 
 	if err := core.CheckNode(l, 0); err != nil {
 		return nil, err
 	}
-	settings, log, err := settingsFor(l, opts)
+	o, err := applyOptions(l, opts)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", store.ErrInvalid, err)
 	}
-	if settings.Ledger, err = leasing.NewLedger(s, l, settings.Namespace, settings.Engine.Clock.Line); err != nil {
+	if o.Ledger, err = leasing.NewLedger(s, l, o.Namespace, o.Engine.Clock.Line); err != nil {
 		return nil, err
 	}
-	settings.Holder = settings.NewHolder()
-	timed := &timedStore{Leases: s, timeout: openingTimeout}
-	settings.Store = timed
-	client, err := leasing.NewClient(settings)
-	if err != nil {
+	defer leasing.Retain(s)()
+	k := &keeper{
+		store:  &timedStore{Leases: s, timeout: openingTimeout},
+		log:    newJournal(o.logger, o.Namespace),
+		nudges: make(chan struct{}, 1),
+	}
+	o.Store, o.Holder, o.Changed = k.store, o.NewHolder(), k.publish
+	if k.client, err = leasing.NewClient(o.Settings); err != nil {
 		return nil, err
 	}
-
-	k := &keeper{client: client, store: timed, log: log, nudges: make(chan struct{}, 1), letGo: leasing.Retain(s)}
-	k.generator, client.Changed = newGenerator(l, k), k.publish
+	k.generator = newGenerator(l, k)
 	if err := k.acquire(ctx); err != nil {
-		if timed.wrote {
-			_ = k.release() // whatever this misses lapses by itself
-		}
-		k.letGo()
+		_ = k.release() // whatever this misses lapses by itself
 		return nil, err
 	}
-	for _, claim := range client.Claims() {
+	for _, claim := range k.client.Claims() {
 		claim.Issuer.AwaitFloor()
 	}
 	k.start()
@@ -73,7 +71,7 @@ func (k *keeper) acquire(ctx context.Context) error {
 			return nil
 		case ctx.Err() != nil:
 			return fmt.Errorf("lease: opening: %w", errors.Join(ctx.Err(), wait.reason))
-		case onlyContended(err) && rounds < maxRounds:
+		case errors.Is(err, leasing.ErrContended) && rounds < maxRounds:
 			rounds++
 			pause = time.Duration(rounds) * time.Millisecond
 		case errors.As(err, &blocked) && wait.allows(blocked, k.client.EffectiveTTL()):

@@ -30,19 +30,16 @@ const (
 type Option func(*options) error
 
 type options struct {
-	namespace string
-	ttl       time.Duration
-	nodes     *leasing.Range
-	poolSize  int
-	engine    []engine.Option
-	logger    *slog.Logger
+	leasing.Settings
+	engine []engine.Option
+	logger *slog.Logger
 }
 
 // WithNamespace sets the namespace, within which IDs are unique. Two namespaces issue the same IDs, so give
 // a service its own only if its IDs need not differ from another's. The name must pass [store.CheckName].
 func WithNamespace(name string) Option {
 	return func(o *options) error {
-		o.namespace = name
+		o.Namespace = name
 		return store.CheckName(name)
 	}
 }
@@ -55,7 +52,7 @@ func WithTTL(ttl time.Duration) Option {
 		if ttl < minTTL || ttl > maxTTL {
 			return fmt.Errorf("TTL %v; use %v to %v", ttl, minTTL, maxTTL)
 		}
-		o.ttl = ttl
+		o.TTL = ttl
 		return nil
 	}
 }
@@ -67,7 +64,7 @@ func WithNodeRange(first, last int64) Option {
 		if first > last {
 			return fmt.Errorf("node range %d to %d is empty", first, last)
 		}
-		o.nodes = &leasing.Range{First: first, Last: last}
+		o.Nodes = leasing.Range{First: first, Last: last}
 		return nil
 	}
 }
@@ -79,7 +76,7 @@ func WithPool(size int) Option {
 		if size < 1 || size > maxPoolSize {
 			return fmt.Errorf("a pool of %d nodes; use 1 to %d", size, maxPoolSize)
 		}
-		o.poolSize = size
+		o.Count = size
 		return nil
 	}
 }
@@ -105,36 +102,30 @@ func WithLogger(logger *slog.Logger) Option {
 	}
 }
 
-// settingsFor checks opts, alone and together.
-func settingsFor(l layout.Layout, opts []Option) (s leasing.Settings, log *journal, err error) {
-	o := options{namespace: DefaultNamespace, poolSize: 1}
+// applyOptions checks opts, alone and together.
+func applyOptions(l layout.Layout, opts []Option) (o options, err error) {
+	o.Namespace, o.Nodes, o.Count = DefaultNamespace, leasing.Range{Last: l.Nodes() - 1}, 1
 	for _, opt := range opts {
 		if opt == nil {
-			return s, log, errors.New("it is nil")
+			return o, errors.New("it is nil")
 		}
 		if err := opt(&o); err != nil {
-			return s, log, err
+			return o, err
 		}
 	}
-	s = leasing.Settings{TTL: o.ttl, Nodes: leasing.Range{Last: l.Nodes() - 1}, Count: o.poolSize}
-	s.Namespace = o.namespace
-	if o.nodes != nil {
-		s.Nodes = *o.nodes
+	if o.Engine, err = core.NewConfig(o.engine); err != nil {
+		return o, err
 	}
-	if s.Engine, err = core.NewConfig(o.engine); err != nil {
-		return s, log, err
+	if err := errors.Join(core.CheckNode(l, o.Nodes.First), core.CheckNode(l, o.Nodes.Last)); err != nil {
+		return o, err
 	}
-	if err := errors.Join(core.CheckNode(l, s.Nodes.First), core.CheckNode(l, s.Nodes.Last)); err != nil {
-		return s, log, err
-	}
-	ttl := cmp.Or(o.ttl, leasing.DefaultTTL)
-	switch {
-	case int64(s.Count) > s.Nodes.Last-s.Nodes.First+1:
-		err = fmt.Errorf("a pool of %d does not fit in nodes %d to %d", s.Count, s.Nodes.First, s.Nodes.Last)
+	switch ttl := cmp.Or(o.TTL, leasing.DefaultTTL); {
+	case int64(o.Count) > o.Nodes.Last-o.Nodes.First+1:
+		err = fmt.Errorf("a pool of %d does not fit in nodes %d to %d", o.Count, o.Nodes.First, o.Nodes.Last)
 	case ttl < minTTLTicks*l.Tick():
 		err = fmt.Errorf("TTL %v is too short for ticks of %v; use at least %v", ttl, l.Tick(), minTTLTicks*l.Tick())
-	case s.Engine.Burst > ttl:
-		err = fmt.Errorf("the window cannot hold a burst of %v, which is longer than the TTL of %v", s.Engine.Burst, ttl)
+	case o.Engine.Burst > ttl:
+		err = fmt.Errorf("the window cannot hold a burst of %v, which is longer than the TTL of %v", o.Engine.Burst, ttl)
 	}
-	return s, newJournal(o.logger, o.namespace), err
+	return o, err
 }

@@ -2,10 +2,12 @@ package lease
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/firn/firn/engine/store"
+	"github.com/firn/firn/internal/await"
 )
 
 // A timedStore bounds each call, even to a client that ignores its context, as go-redis does by default.
@@ -13,7 +15,6 @@ import (
 type timedStore struct {
 	store.Leases
 	timeout time.Duration
-	wrote   bool
 }
 
 func (s *timedStore) List(ctx context.Context, namespace string, keys ...string) (store.Snapshot, error) {
@@ -21,24 +22,15 @@ func (s *timedStore) List(ctx context.Context, namespace string, keys ...string)
 }
 
 func (s *timedStore) Swap(ctx context.Context, namespace string, w store.Write) (bool, error) {
-	s.wrote = true
 	return within(ctx, s.timeout, func(ctx context.Context) (bool, error) { return s.Leases.Swap(ctx, namespace, w) })
 }
 
 func within[T store.Snapshot | bool](ctx context.Context, timeout time.Duration, call func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var result, none T
-	failure := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = call(ctx)
-		failure <- err
-	}()
-	select {
-	case err := <-failure:
-		return result, err
-	case <-ctx.Done():
-		return none, fmt.Errorf("the store did not answer: %w", ctx.Err())
+	result, err := await.Result(ctx, func() (T, error) { return call(ctx) }, nil)
+	if err != nil && errors.Is(err, ctx.Err()) {
+		err = fmt.Errorf("the store did not answer: %w", err)
 	}
+	return result, err
 }

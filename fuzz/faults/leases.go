@@ -28,8 +28,8 @@ var leaseRuleFaults = []fault{
 	// Rule 3.
 	{
 		name: "a release that gives back the last tick", file: clientFile,
-		right: "unused = claim.Issuer.Retire() + 1",
-		wrong: "unused = claim.Issuer.Retire()",
+		right: "claim.Issuer.Retire()+1",
+		wrong: "claim.Issuer.Retire()",
 	},
 	// Rule 4.
 	{
@@ -156,18 +156,18 @@ var leaseFaults = []fault{
 	},
 	{
 		name: "a lost word left unretired", file: clientFile,
-		right: "unused = claim.Issuer.Retire() + 1",
-		wrong: "unused = claim.Ceiling",
+		right: "claim.Issuer.Retire()+1",
+		wrong: "claim.Ceiling",
 	},
 	{
 		name: "a release below the floor", file: renewFile,
-		right: "max(record.Floor, min(record.Ceiling, c.millis(unused)))",
-		wrong: "min(record.Ceiling, c.millis(unused))",
+		right: "max(record.Floor, min(record.Ceiling, c.millis(c.floor)))",
+		wrong: "min(record.Ceiling, c.millis(c.floor))",
 	},
 	{
 		name: "a new claim below the last ID", file: clientFile,
-		right: "c.floor = max(c.floor, unused)",
-		wrong: "_ = unused",
+		right: "c.floor = max(c.floor, claim.Issuer.Retire()+1)",
+		wrong: "claim.Issuer.Retire()",
 	},
 	{
 		name: "a grant on a node just reserved", file: clientFile,

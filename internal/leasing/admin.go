@@ -18,7 +18,7 @@ func (l *Ledger) Inspect(ctx context.Context) (*View, error) {
 		return nil, err
 	}
 	v.Meta.noticeHistory(v)
-	return v, l.named(v.damage())
+	return v, l.named(v.damage)
 }
 
 // Init declares that the namespace has never had a lease, so that there is nothing to wait out.

@@ -3,12 +3,10 @@ package leasing
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/firn/firn/internal/core"
-	"github.com/firn/firn/internal/timeline"
 )
 
 // claim writes records for as many nodes as the client is short of, and for ordinary ones in place of its spares.
@@ -16,11 +14,15 @@ func (c *Client) claim(ctx context.Context, v *View) (offers []offer, err error)
 	ordinary, spare := c.classes(v)
 	short := c.shortfall()
 	best, last := c.survey(v, ordinary), c.survey(v, spare)
-	c.written = c.ownRecords(v)
 	c.forgetTaken(v)
-	c.planMove(best)
+	c.noOrdinary = !best.fenced && best.count() == 0
+	if best.fenced {
+		c.moveAt = min(c.moveAt, c.Line.Read().Mono+best.fence-v.Now)
+	}
 	if !c.served && best.count()+last.count() < int64(short) {
-		c.giveBack(ctx, v)
+		// A pool that waits for the rest frees its part, or two such pools would wait for each other.
+		c.drop(c.claims...)
+		_ = c.release(ctx, v, c.written()) // the next round tries again
 		return nil, c.obstacle(v, best, last)
 	}
 	if offers, err = c.claimFrom(ctx, v, &best, short+c.onSpares()); err == nil {
@@ -45,41 +47,26 @@ func (c *Client) claimFrom(ctx context.Context, v *View, s *survey, n int) (offe
 			break
 		}
 		claim := &Claim{Node: node, Floor: c.floorFor(node, v, s.class), previous: c.predecessor(node, v)}
-		c.written = append(c.written, node)
-		o, err := c.write(ctx, v, claim, s.ceiling)
-		if err != nil {
-			return offers, err
-		}
-		if o == nil {
+		switch o, err := c.write(ctx, v, claim, s.ceiling); {
+		case err == nil:
+			offers = append(offers, o)
+		case isContended(err):
 			races++
-		} else {
-			offers = append(offers, *o)
+		default:
+			return offers, err
 		}
 	}
 	return offers, nil
 }
 
-// planMove has a holder of spare nodes look again as soon as the wait for ordinary ones is over.
-func (c *Client) planMove(ordinary survey) {
-	var blocked *Blocked
-	waits := errors.As(ordinary.obstacle, &blocked) && blocked.IsFence()
-	c.noOrdinary = !waits && ordinary.count() == 0
-	if waits {
-		c.moveAt = min(c.moveAt, c.Line.Read().Mono+timeline.MicrosOf(blocked.For))
-	}
-}
-
 // obstacle returns what the client waits for: the nearer fence, or else a node.
 func (c *Client) obstacle(v *View, ordinary, spare survey) error {
-	var blocked *Blocked
 	switch enough := ordinary.usable+spare.usable >= int64(c.Count); {
 	case !enough && spare.misfit != nil:
 		return fmt.Errorf("%w in namespace %q: %w; ask for other nodes", ErrNoFreeNode, c.Namespace, spare.misfit)
 	case !enough:
 		return c.noFreeNode(v)
-	case errors.As(spare.obstacle, &blocked) && blocked.IsFence():
-		return blocked
-	case ordinary.usable == 0:
+	case spare.fenced, ordinary.usable == 0:
 		ordinary = spare
 	}
 	return cmp.Or[error](ordinary.obstacle, &Blocked{c.noFreeNode(v), (ordinary.soonest - v.Now).Duration(), ordinary.soonest})

@@ -3,7 +3,6 @@ package leasing
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -47,9 +46,7 @@ type Client struct {
 	grid   core.Grid
 	claims []*Claim
 	// floor is the lowest tick for a new claim: above StartAfter, and above every tick of a retired word.
-	floor core.Tick
-	// written are the nodes that may have a record of ours, whatever the replies said.
-	written  []int64
+	floor    core.Tick
 	versions versions
 	// known is the Meta last seen, in the history knownIn. Its layout and reservations are put back if the store
 	// forgets them.
@@ -71,6 +68,9 @@ func NewClient(s Settings) (*Client, error) {
 	floor, err := s.Engine.Admit(s.Layout)
 	if err != nil {
 		return nil, err
+	}
+	if s.Changed == nil {
+		s.Changed = func() {}
 	}
 	return &Client{Settings: s, grid: core.NewGrid(s.Layout), floor: floor, versions: versions{}}, nil
 }
@@ -103,19 +103,19 @@ type offer struct {
 }
 
 // Sync is one round of the protocol: it gives up the claims that are lost, renews the rest, and claims nodes
-// until it has Count. An error may leave it with some of them.
+// until it has Count. An error may leave it with some of them, and matches ErrContended only if nothing worse happened.
 //
 // The renewal comes first, and reads only the client's own records. So a listing of the whole namespace, which a
 // claim needs, cannot cost a holder its nodes by being slow.
 func (c *Client) Sync(ctx context.Context) error {
 	var renewErr error
 	if len(c.claims) > 0 {
-		v, err := c.enter(ctx, c.heldNodes())
+		v, err := c.enter(ctx, keysFor(c.Held()))
 		if err != nil {
 			return err
 		}
 		offers, err := c.renew(ctx, v)
-		renewErr = errors.Join(err, c.confirm(ctx, v, offers))
+		renewErr = joinFailures(err, c.confirm(ctx, v, offers))
 	}
 	now := c.Line.Read().Mono
 	if c.shortfall() == 0 && (c.onSpares() == 0 || now < c.moveAt) {
@@ -124,20 +124,20 @@ func (c *Client) Sync(ctx context.Context) error {
 	c.moveAt = now + timeline.MicrosOf(moveEvery) // even if this look fails, or the retries would feed an overload
 	v, err := c.enter(ctx, nil)
 	if err != nil {
-		return errors.Join(renewErr, err)
+		return joinFailures(renewErr, err)
 	}
 	// A newcomer stops at any damage. A client in service steers around it, as an outage would not mend it.
-	damage := c.named(v.damage())
+	damage := c.named(v.damage)
 	if damage != nil && !c.served {
 		return damage
 	}
 	offers, err := c.claim(ctx, v)
-	return errors.Join(damage, renewErr, err, c.confirm(ctx, v, offers))
+	return joinFailures(damage, renewErr, err, c.confirm(ctx, v, offers))
 }
 
-// enter reads the records of nodes, or all if that is nil, and checks that the client may act on them.
-func (c *Client) enter(ctx context.Context, nodes []int64) (*View, error) {
-	v, err := c.amend(ctx, nodes, c.join)
+// enter reads the records under keys, or all if there is no key, and checks that the client may act on them.
+func (c *Client) enter(ctx context.Context, keys []string) (*View, error) {
+	v, err := c.amend(ctx, keys, c.join)
 	if err != nil {
 		return nil, err
 	}
@@ -156,11 +156,13 @@ func (c *Client) shortfall() int {
 	return max(short, 0)
 }
 
-func (c *Client) heldNodes() []int64 {
+// Held returns the nodes of the claims, in order.
+func (c *Client) Held() []int64 {
 	nodes := make([]int64, len(c.claims))
 	for k, claim := range c.claims {
 		nodes[k] = claim.Node
 	}
+	slices.Sort(nodes)
 	return nodes
 }
 
@@ -204,17 +206,14 @@ func (c *Client) ceilingFor(v *View, ttl time.Duration) core.Tick {
 	return ceiling
 }
 
-// write stores a window for claim. Its offer is nil if another write came first.
-func (c *Client) write(ctx context.Context, v *View, claim *Claim, ceiling core.Tick) (*offer, error) {
+// write stores a window for claim.
+func (c *Client) write(ctx context.Context, v *View, claim *Claim, ceiling core.Tick) (offer, error) {
 	stored, err := c.put(ctx, v, claim.Node, NodeRecord{
 		Tenure:   Tenure{c.Holder, c.millis(claim.Floor), c.millis(ceiling)},
 		Previous: claim.previous,
 		Reach:    c.reach(claim.Node),
 	})
-	if stored == nil {
-		return nil, err
-	}
-	return &offer{claim, ceiling, stored}, nil
+	return offer{claim, ceiling, stored}, err
 }
 
 // confirm reads the offers back, and grants those that stand (rule 1). This is the only place that makes a
@@ -223,15 +222,15 @@ func (c *Client) confirm(ctx context.Context, written *View, offers []offer) err
 	if len(offers) == 0 {
 		return nil
 	}
-	nodes := c.heldNodes()
+	nodes := c.Held()
 	for _, o := range offers {
 		nodes = append(nodes, o.claim.Node)
 	}
-	v, err := c.read(ctx, slices.Compact(slices.Sorted(slices.Values(nodes))))
+	v, err := c.read(ctx, keysFor(slices.Compact(slices.Sorted(slices.Values(nodes))))...)
 	if err != nil {
 		return err
 	}
-	unused := make(map[int64]core.Tick) // of the nodes that are replaced
+	var replaced []int64
 	for _, o := range offers {
 		claim := o.claim
 		switch {
@@ -243,7 +242,8 @@ func (c *Client) confirm(ctx context.Context, written *View, offers []offer) err
 			continue
 		case claim.Issuer == nil:
 			if old := c.worst(); len(c.claims) >= c.Count {
-				unused[old.Node] = c.drop(old)
+				c.drop(old)
+				replaced = append(replaced, old.Node)
 			}
 			if claim.Floor = max(claim.Floor, c.floor); claim.Floor >= o.ceiling {
 				err = ErrContended
@@ -257,12 +257,8 @@ func (c *Client) confirm(ctx context.Context, written *View, offers []offer) err
 		}
 		claim.Ceiling, claim.history = o.ceiling, v.history()
 	}
-	c.changed()
-	for _, node := range c.ownRecords(v) {
-		if from, replaced := unused[node]; replaced {
-			_, _ = c.release(ctx, v, node, from) // or else it lapses
-		}
-	}
+	c.Changed()
+	_ = c.release(ctx, v, replaced) // or else they lapse
 	return err
 }
 
@@ -276,18 +272,12 @@ func (c *Client) worst() (worst *Claim) {
 	return worst
 }
 
-func (c *Client) changed() {
-	if c.Changed != nil {
-		c.Changed()
+// drop retires the words of claims, and raises the floor above every tick that they used.
+func (c *Client) drop(claims ...*Claim) {
+	for _, claim := range claims {
+		c.floor = max(c.floor, claim.Issuer.Retire()+1)
 	}
-}
-
-// drop retires the word of claim, and returns the first tick that it left unused.
-func (c *Client) drop(claim *Claim) (unused core.Tick) {
-	unused = claim.Issuer.Retire() + 1
-	c.floor = max(c.floor, unused)
-	c.claims = slices.DeleteFunc(c.claims, func(held *Claim) bool { return held == claim })
-	return unused
+	c.claims = slices.DeleteFunc(slices.Clone(c.claims), func(held *Claim) bool { return slices.Contains(claims, held) })
 }
 
 func (c *Client) millis(tick core.Tick) timeline.Millis { return c.grid.Start(tick).Millis() }

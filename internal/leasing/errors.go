@@ -1,7 +1,9 @@
 package leasing
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/firn/firn/internal/timeline"
@@ -16,7 +18,7 @@ var (
 )
 
 var (
-	// ErrContended reports a step that lost races to other clients, and is worth repeating at once.
+	// ErrContended reports a write or a step that lost to other clients, and is worth repeating at once.
 	ErrContended = errors.New("lease: other clients kept changing the records")
 	// ErrForgotten reports the wait that follows a change of history.
 	ErrForgotten = errors.New("lease: the store is new or may have lost data (a flush, eviction, restart or failover)")
@@ -27,7 +29,17 @@ var (
 	ErrNoUnusedNode = errors.New("no node is unused")
 	// ErrMayForget reports a store that may have lost the record of such a past.
 	ErrMayForget = errors.New("the store cannot vouch that a node is unused")
+	// ErrNoNamespace reports a namespace with no record. Its nodes all look unused, which is also how a misspelt name looks.
+	ErrNoNamespace = errors.New("the store has no such namespace")
 )
+
+func isContended(err error) bool { return errors.Is(err, ErrContended) }
+
+// joinFailures is errors.Join, but its result matches ErrContended only if nothing worse happened.
+func joinFailures(errs ...error) error {
+	worse := slices.DeleteFunc(slices.Clone(errs), isContended)
+	return cmp.Or(errors.Join(worse...), errors.Join(errs...))
+}
 
 // A Blocked error reports a claim that time alone may let through.
 type Blocked struct {

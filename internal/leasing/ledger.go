@@ -36,27 +36,18 @@ type View struct {
 	// Now is the store's clock, or the client's if the store has none.
 	Now timeline.Micros
 
-	snapshot   store.Snapshot
-	unreadable map[int64]error
+	snapshot store.Snapshot
+	// unreadable are the nodes whose records are damaged, and damage is the error of one of them.
+	unreadable []int64
+	damage     error
 	// failoverFence is worked out once, since it depends on every record.
 	failoverFence timeline.Millis
 	wall          timeline.Micros // the client's clock, just after the snapshot
 	latency       timeline.Micros // how long the snapshot took
 }
 
-// read lists the given nodes, or all if nodes is nil.
-func (l *Ledger) read(ctx context.Context, nodes []int64) (*View, error) {
-	var keys []string
-	if nodes != nil {
-		keys = append(keys, metaKey)
-		for _, node := range nodes {
-			keys = append(keys, nodeKey(node))
-		}
-	}
-	return l.readKeys(ctx, keys...)
-}
-
-func (l *Ledger) readKeys(ctx context.Context, keys ...string) (*View, error) {
+// read lists the records under keys, or all if there is no key.
+func (l *Ledger) read(ctx context.Context, keys ...string) (*View, error) {
 	return l.view(func() (store.Snapshot, error) { return l.Store.List(ctx, l.Namespace, keys...) })
 }
 
@@ -75,11 +66,11 @@ func (l *Ledger) view(list func() (store.Snapshot, error)) (*View, error) {
 }
 
 func (v *View) decode() (err error) {
-	v.Nodes, v.unreadable = make(map[int64]NodeRecord, len(v.snapshot.Records)), make(map[int64]error)
+	v.Nodes = make(map[int64]NodeRecord, len(v.snapshot.Records))
 	for key, stored := range v.snapshot.Records {
 		if node, ok := nodeOfKey(key); ok {
 			if record, err := Decode[NodeRecord](key, stored); err != nil {
-				v.unreadable[node] = err
+				v.unreadable, v.damage = append(v.unreadable, node), err
 			} else {
 				v.Nodes[node] = record
 			}
@@ -112,14 +103,6 @@ func (v *View) latest() timeline.Micros {
 	return v.Now + min(max(v.wall-v.Now, 0), timeline.MicrosOf(store.MaxSkew))
 }
 
-// damage returns the error of one unreadable node record, if there is any.
-func (v *View) damage() error {
-	for _, err := range v.unreadable {
-		return err
-	}
-	return nil
-}
-
 // Fence returns the time before which the store may have forgotten a window; 0 if it
 // has forgotten none.
 func (v *View) Fence() timeline.Micros { return v.fenceUnder(&v.Meta).Micros() }
@@ -144,10 +127,10 @@ func (m *Meta) noticeHistory(v *View) {
 	}
 }
 
-// amend reads the namespace, brings its Meta up to date, lets change alter that, and stores it if need be.
-func (l *Ledger) amend(ctx context.Context, nodes []int64, change func(*View, *Meta) error) (*View, error) {
+// amend reads keys, brings the Meta up to date, lets change alter that, and stores it if need be.
+func (l *Ledger) amend(ctx context.Context, keys []string, change func(*View, *Meta) error) (*View, error) {
 	for range maxRaces {
-		v, err := l.read(ctx, nodes)
+		v, err := l.read(ctx, keys...)
 		if err != nil {
 			return nil, err
 		}
@@ -171,7 +154,7 @@ func (l *Ledger) amend(ctx context.Context, nodes []int64, change func(*View, *M
 			return v, nil
 		}
 		meta.Version = l.random()
-		if swapped, err := l.swap(ctx, v, writeOf(metaKey, meta)); swapped || err != nil {
+		if err := l.swap(ctx, v, writeOf(metaKey, meta)); !isContended(err) {
 			v.Meta = meta
 			return v, err
 		}
@@ -194,10 +177,13 @@ func describe(l layout.Layout) string {
 	return fmt.Sprintf("%v (epoch %s)", l, l.Epoch().Format("2006-01-02T15:04:05.000Z"))
 }
 
-// swap replaces what v shows under the key of w.
-func (l *Ledger) swap(ctx context.Context, v *View, w store.Write) (bool, error) {
+// swap replaces what v shows under the key of w. It returns ErrContended if another write came first.
+func (l *Ledger) swap(ctx context.Context, v *View, w store.Write) error {
 	w.Old, w.History, w.Primary = v.snapshot.Records[w.Key], v.snapshot.History, v.snapshot.Primary.ID
-	return l.Store.Swap(ctx, l.Namespace, w)
+	if swapped, err := l.Store.Swap(ctx, l.Namespace, w); swapped || err != nil {
+		return err
+	}
+	return ErrContended
 }
 
 // writeOf returns the write that stores r under key.

@@ -18,6 +18,15 @@ type Ranges []Range
 // maxNode is the last node of the widest node field.
 const maxNode = 1<<61 - 1
 
+// setOf returns the set of nodes, which may be in any order.
+func setOf(nodes []int64) Ranges {
+	each := make([]Range, len(nodes))
+	for k, node := range nodes {
+		each[k] = Range{node, node}
+	}
+	return Ranges{}.with(each...)
+}
+
 func (rs Ranges) valid() bool {
 	last := int64(-1)
 	for _, r := range rs {

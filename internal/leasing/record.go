@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -122,15 +123,19 @@ func (r Reservations) check() error {
 }
 
 func inMillisRange(values ...timeline.Millis) bool {
-	for _, millis := range values {
-		if millis < -maxMillis || millis > maxMillis {
-			return false
-		}
-	}
-	return true
+	return -maxMillis <= slices.Min(values) && slices.Max(values) <= maxMillis
 }
 
 func nodeKey(node int64) string { return nodePrefix + strconv.FormatInt(node, 10) }
+
+// keysFor returns the keys of the Meta and of nodes.
+func keysFor(nodes []int64) []string {
+	keys := []string{metaKey}
+	for _, node := range nodes {
+		keys = append(keys, nodeKey(node))
+	}
+	return keys
+}
 
 func nodeOfKey(key string) (node int64, ok bool) {
 	number, ok := strings.CutPrefix(key, nodePrefix)

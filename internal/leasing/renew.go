@@ -2,13 +2,11 @@ package leasing
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/firn/firn/engine/store"
-	"github.com/firn/firn/internal/core"
 	"github.com/firn/firn/internal/timeline"
 )
 
@@ -29,7 +27,7 @@ func (c *Client) renew(ctx context.Context, v *View) (offers []offer, err error)
 		switch {
 		case !c.stillHolds(claim, v), claim.leaving && v.latest() >= c.grid.Start(claim.Ceiling):
 			c.drop(claim)
-			c.changed()
+			c.Changed()
 			if v.Nodes[claim.Node].Token == c.Holder.Token && !c.wrote(claim.Node, v) {
 				c.Holder.Token = c.token() // a copy of this process has the node, and keeps the name
 			}
@@ -39,11 +37,7 @@ func (c *Client) renew(ctx context.Context, v *View) (offers []offer, err error)
 			if writeErr != nil {
 				return offers, writeErr
 			}
-			if o == nil {
-				err = ErrContended
-			} else {
-				offers = append(offers, *o)
-			}
+			offers = append(offers, o)
 		}
 	}
 	return offers, err
@@ -57,7 +51,7 @@ func (c *Client) stillHolds(claim *Claim, v *View) bool {
 		// Nothing is forgotten, so if the record is ours nobody has had the node, however late we are.
 		return ours
 	}
-	_, unreadable := v.unreadable[claim.Node]
+	unreadable := slices.Contains(v.unreadable, claim.Node)
 	// Only a copy of this process can have raised our own window further than we did.
 	copied := record.Floor == c.millis(claim.Floor) && record.Ceiling > c.millis(claim.Ceiling)
 	return ours || !unreadable && (!found || record.Floor <= c.millis(claim.Floor) && !copied)
@@ -81,61 +75,33 @@ func (c *Client) carryMargin() time.Duration {
 // Release retires every word, and then gives the unused part of each window back (rule 3). The words are
 // retired even if it fails, and it may then be called again. The client must not Sync again.
 func (c *Client) Release(ctx context.Context) error {
-	c.written = append(c.heldNodes(), c.written...)
-	unused := make(map[int64]core.Tick)
-	for _, claim := range slices.Clone(c.claims) {
-		unused[claim.Node] = c.drop(claim)
+	c.drop(c.claims...)
+	nodes := c.written()
+	if len(nodes) == 0 {
+		return nil
 	}
 	for range maxRaces {
-		v, err := c.read(ctx, c.written)
+		v, err := c.read(ctx, keysFor(nodes)...)
 		if err != nil {
 			return err
 		}
-		settled := true
-		for _, node := range c.ownRecords(v) {
-			from, held := unused[node]
-			if !held {
-				from = c.floor
-			}
-			swapped, err := c.release(ctx, v, node, from)
-			if err != nil {
+		if err := c.release(ctx, v, nodes); !isContended(err) {
+			return err
+		}
+	}
+	return ErrContended
+}
+
+// release ends the records of nodes that are this client's, at its floor. Their words must have been retired.
+func (c *Client) release(ctx context.Context, v *View, nodes []int64) error {
+	for _, node := range nodes {
+		if record := v.Nodes[node]; c.wrote(node, v) && !record.Released {
+			record.Released = true
+			record.Ceiling = max(record.Floor, min(record.Ceiling, c.millis(c.floor)))
+			if _, err := c.put(ctx, v, node, record); err != nil {
 				return err
 			}
-			settled = settled && swapped
-		}
-		if settled {
-			return nil
 		}
 	}
-	return errors.New("lease: the records kept changing during the release")
-}
-
-// ownRecords returns the nodes whose record is this client's and not released, in order.
-func (c *Client) ownRecords(v *View) (nodes []int64) {
-	for node, record := range v.Nodes {
-		if c.wrote(node, v) && !record.Released {
-			nodes = append(nodes, node)
-		}
-	}
-	slices.Sort(nodes)
-	return nodes
-}
-
-// giveBack frees the part of a pool that is waiting for the rest. Two such pools would wait for each other.
-func (c *Client) giveBack(ctx context.Context, v *View) {
-	for _, claim := range slices.Clone(c.claims) {
-		c.drop(claim)
-	}
-	for _, node := range c.ownRecords(v) {
-		_, _ = c.release(ctx, v, node, c.floor) // the next round tries again
-	}
-}
-
-// release ends this client's own record of node at the tick unused.
-func (c *Client) release(ctx context.Context, v *View, node int64, unused core.Tick) (swapped bool, err error) {
-	record := v.Nodes[node]
-	record.Released = true
-	record.Ceiling = max(record.Floor, min(record.Ceiling, c.millis(unused)))
-	stored, err := c.put(ctx, v, node, record)
-	return stored != nil, err
+	return nil
 }

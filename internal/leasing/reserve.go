@@ -16,7 +16,7 @@ const maxReservedRanges = 1024
 // Reserve reserves nodes in a store that will not forget it. It returns the last of the windows that may still
 // be open on them, or nil once they are free.
 func (l *Ledger) Reserve(ctx context.Context, nodes []Range) (*Blocked, error) {
-	v, err := l.read(ctx, []int64{})
+	v, err := l.read(ctx, metaKey)
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +48,9 @@ func (l *Ledger) Reserve(ctx context.Context, nodes []Range) (*Blocked, error) {
 func (l *Ledger) widestWithout(v *View, nodes []Range) Range {
 	const usualNodes = 1024
 	all := Range{Last: usualNodes - 1}
-	if l.Layout.IsValid() {
-		all.Last = l.Layout.Nodes() - 1
-	} else if recorded, err := v.Meta.ParseLayout(); err == nil && recorded.IsValid() {
-		all.Last = recorded.Nodes() - 1
+	recorded, _ := v.Meta.ParseLayout() // it was checked when read
+	if known := cmp.Or(l.Layout, recorded); known.IsValid() {
+		all.Last = known.Nodes() - 1
 	}
 	rest := Ranges{all}.without(nodes...)
 	if len(rest) == 0 {
@@ -72,31 +71,22 @@ func (l *Ledger) SetReserved(ctx context.Context, reserved bool, nodes ...Range)
 		}
 		highest = max(highest, r.Last)
 	}
-	if !reserved {
-		// Format 1 kept no note of its reservations. One must not go before it has its note.
-		v, err := l.read(ctx, []int64{})
-		if err == nil {
-			err = l.rememberReserved(ctx, v.Meta.Reserved)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	v, err := l.amend(ctx, []int64{}, func(_ *View, meta *Meta) error {
-		if recorded, err := meta.ParseLayout(); reserved && err == nil && recorded.IsValid() && highest >= recorded.Nodes() {
-			return fmt.Errorf("%w: layout %v has nodes 0 to %d, and no node %d", layout.ErrRange, recorded, recorded.Nodes()-1, highest)
-		}
-		if reserved {
-			meta.Reserved = meta.Reserved.with(nodes...)
-		} else {
+	v, err := l.amend(ctx, []string{metaKey}, func(v *View, meta *Meta) error {
+		switch recorded, _ := meta.ParseLayout(); {
+		case !reserved:
 			meta.Reserved = meta.Reserved.without(nodes...)
+		case recorded.IsValid() && highest >= recorded.Nodes():
+			return fmt.Errorf("%w: layout %v has nodes 0 to %d, and no node %d", layout.ErrRange, recorded, recorded.Nodes()-1, highest)
+		default:
+			meta.Reserved = meta.Reserved.with(nodes...)
 		}
 		if len(meta.Reserved) > maxReservedRanges {
 			return fmt.Errorf("lease: more than %d separate ranges of nodes would be reserved", maxReservedRanges)
 		}
-		return nil
+		// Release d75ca1d kept no note of its reservations. One must not go before it has its note.
+		return l.rememberReserved(ctx, v.Meta.Reserved)
 	})
-	if err != nil || !reserved {
+	if err != nil {
 		return err
 	}
 	return l.rememberReserved(ctx, v.Meta.Reserved)

@@ -59,8 +59,8 @@ func (v *View) spareLimit(grid core.Grid) core.Tick {
 func (v *View) spareFence(spares Ranges) timeline.Micros {
 	lostAt := max(v.Meta.LostAt, v.failedOverAt())
 	for node, record := range v.Nodes {
-		// Format 2 knew no spare nodes. If one of its long windows was open at the loss, the store may have forgotten
-		// others, which can outlast it.
+		// Release f57447d knew no spare nodes. If one of its long windows was open at the loss, the store may have
+		// forgotten others, which can outlast it.
 		if spares.Has(node) && record.Ceiling > lostAt && record.Reach != timeline.MillisOf(SpareReach) {
 			return v.Fence()
 		}

@@ -159,10 +159,10 @@ func TestALongWindowOnASpareNodeClosesThemAll(t *testing.T) {
 	afterALoss(t, func(t *testing.T, s *stage) {
 		c := s.anyNode()
 		s.expectWait(c, spareHorizon)
-		v, err := c.read(ctx, nil)
+		v, err := c.read(ctx)
 		idtest.Check(t, err)
 		now := timeline.MicrosAt(s.clock.Now()).Millis()
-		_, err = c.swap(ctx, v, writeOf(nodeKey(1000), NodeRecord{Version: "old", Tenure: Tenure{Holder{Token: "old"}, now, now + 60_000}}))
+		err = c.swap(ctx, v, writeOf(nodeKey(1000), NodeRecord{Version: "old", Tenure: Tenure{Holder{Token: "old"}, now, now + 60_000}}))
 		idtest.Check(t, err)
 		s.expectWait(c, s.horizon)
 		// Its forgotten renewals, and its peers, may outlast it.
@@ -213,7 +213,7 @@ func TestABackfillOnASpareNodeStaysWithinItsReach(t *testing.T) {
 	s := newSQLStage(t)
 	s.offset = -4 * time.Second
 	c := s.client()
-	_, floor, err := c.ClaimUnused(ctx, Range{1023, 1023}, c.Holder)
+	_, floor, err := c.ClaimUnused(ctx, Range{1023, 1023}, false)
 	if reach := c.grid.Start(floor).Time().Sub(s.clock.Now().Add(s.offset)); err != nil || reach > SpareReach {
 		t.Errorf("it reaches %v past the store's clock, %v", reach, err)
 	}

@@ -17,6 +17,8 @@ type survey struct {
 	usable int64
 	// misfit is why it can use no spare node, and obstacle why it can claim none of the class just now.
 	misfit, obstacle error
+	// fenced says that the obstacle is the wait after a loss.
+	fenced bool
 	// Each is tried before the next: nodes that already have a record of ours, nodes free from the present
 	// tick, and nodes whose last window ended ahead of our clock.
 	tiers [3]Ranges
@@ -35,31 +37,26 @@ func (c *Client) survey(v *View, k class) survey {
 	if len(eligible) == 0 || s.misfit != nil {
 		return s
 	}
-	if s.usable, s.obstacle = eligible.count(), c.mayClaim(v, k); s.obstacle != nil {
+	s.usable, s.fenced = eligible.count(), v.Now < k.fence
+	if s.obstacle = c.mayClaim(v, k); s.obstacle != nil {
 		return s
 	}
-	var taken, ours, ahead []Range
-	for _, node := range c.heldNodes() {
-		taken = append(taken, Range{node, node})
-	}
-	for node := range v.unreadable {
-		taken = append(taken, Range{node, node})
-	}
-	eligible, lowest := eligible.without(taken...), c.lowestFloor(v, k)
+	var taken, ours, ahead []int64
+	eligible, lowest := eligible.without(setOf(slices.Concat(c.Held(), v.unreadable))...), c.lowestFloor(v, k)
 	for node, record := range v.Nodes {
 		floor, isOurs := c.floorFor(node, v, k), c.wrote(node, v)
 		switch {
 		case !eligible.Has(node):
 		case (!isOurs && record.IsLive(v)) || !c.canUse(floor, v, k):
-			taken = append(taken, Range{node, node})
+			taken = append(taken, node)
 			s.soonest = min(s.soonest, record.Ceiling.Micros())
 		case isOurs:
-			ours = append(ours, Range{node, node})
+			ours = append(ours, node)
 		case floor > lowest:
-			ahead = append(ahead, Range{node, node})
+			ahead = append(ahead, node)
 		}
 	}
-	s.tiers = [...]Ranges{Ranges{}.with(ours...), eligible.without(slices.Concat(taken, ours, ahead)...), Ranges{}.with(ahead...)}
+	s.tiers = [...]Ranges{setOf(ours), eligible.without(setOf(slices.Concat(taken, ours, ahead))...), setOf(ahead)}
 	return s
 }
 

@@ -1,85 +1,74 @@
 package leasing
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/firn/firn/internal/core"
 )
 
+// maxUnusedRaces ends the search for an unused node. Each race that is lost is another client's progress, so more mean
+// a broken store.
+const maxUnusedRaces = 160
+
 // ClaimUnused takes one of nodes that has never had a record and was never reserved. Leases grant only the
 // present, so no ID of that node exists yet, and every tick below floor is the caller's alone. The floor is the
 // tick after the present one, or the layout's end. Nothing needs renewing or releasing: the record that it leaves
 // is a released window that ends at the floor.
 //
-// The ledger needs a layout. Errors match ErrNoUnusedNode, ErrMayForget, ErrMismatch, ErrClockSkew, ErrContended
-// (worth another call) or store.ErrBadRecord, or come from the store.
-func (l *Ledger) ClaimUnused(ctx context.Context, nodes Range, holder Holder) (node int64, floor core.Tick, err error) {
+// The ledger needs a layout. Errors match ErrNoUnusedNode, ErrNoNamespace (only if mustExist), ErrMayForget, ErrMismatch,
+// ErrClockSkew, ErrContended or store.ErrBadRecord, or come from the store.
+func (l *Ledger) ClaimUnused(ctx context.Context, nodes Range, mustExist bool) (node int64, floor core.Tick, err error) {
 	grid := core.NewGrid(l.Layout)
-	for range maxRaces {
-		v, err := l.readForUnused(ctx)
+	var written NodeRecord
+	for range maxUnusedRaces {
+		v, err := l.readForUnused(ctx, mustExist)
 		if err != nil {
 			return 0, 0, err
 		}
-		unused, err := v.neverReserved(nodes)
+		past, err := v.pastReservations()
 		if err != nil {
 			return 0, 0, l.named(err)
 		}
-		if unused = unused.without(v.recordedNodes()...); len(unused) == 0 {
+		// A writer that does not lease may have issued IDs on any node that was ever reserved.
+		unreserved := Ranges{nodes}.without(slices.Concat(past.Nodes, v.Meta.Reserved)...)
+		// As in rule 1, only what is read back counts. A reservation made meanwhile shows here.
+		if written.Version != "" && v.Nodes[node].Version == written.Version && unreserved.Has(node) {
+			return node, floor, nil
+		}
+		unused := unreserved.without(setOf(slices.Collect(maps.Keys(v.Nodes)))...)
+		if len(unused) == 0 {
 			return 0, 0, l.named(fmt.Errorf("%w: each of nodes %d to %d has been leased, backfilled or reserved", ErrNoUnusedNode, nodes.First, nodes.Last))
 		}
 		node, floor = unused.nth(l.Rand.Int64N(unused.count())), min(grid.TickAt(v.wall)+1, grid.End())
 		if sparesOf(l.Layout, v.snapshot).Has(node) {
 			floor = min(floor, v.spareLimit(grid))
 		}
-		record := NodeRecord{Version: l.random(), Tenure: Tenure{holder, grid.Start(0).Millis(), grid.Start(floor).Millis()}, Released: true}
-		swapped, err := l.swap(ctx, v, writeOf(nodeKey(node), record))
-		if err != nil {
+		written = NodeRecord{Version: l.random(), Tenure: Tenure{l.NewHolder(), grid.Start(0).Millis(), grid.Start(floor).Millis()}, Released: true}
+		if err := l.swap(ctx, v, writeOf(nodeKey(node), written)); err != nil && !isContended(err) {
 			return 0, 0, err
-		}
-		if !swapped {
-			continue
-		}
-		// As in rule 1, only what is read back counts. A reservation made meanwhile shows here.
-		if v, err = l.readForUnused(ctx); err != nil {
-			return 0, 0, err
-		}
-		if free, err := v.neverReserved(nodes); err == nil && free.Has(node) && v.Nodes[node].Version == record.Version {
-			return node, floor, nil
 		}
 	}
 	return 0, 0, ErrContended
 }
 
-// ErrNoNamespace reports a namespace with no record. Its nodes all look unused, which is also how a misspelt name looks.
-var ErrNoNamespace = errors.New("the store has no such namespace")
-
-// CheckExists returns ErrNoNamespace, or an error of ClaimUnused, unless the namespace has been used. It writes nothing.
-func (l *Ledger) CheckExists(ctx context.Context) error {
-	v, err := l.read(ctx, []int64{})
-	if err != nil {
-		return err
-	}
-	// A store that can forget may have forgotten the namespace, and is refused for that.
-	if err = v.vouch(); err == nil && v.Meta.Version == "" {
-		err = ErrNoNamespace
-	}
-	return l.named(err)
-}
-
 // readForUnused returns the whole namespace, if its store can vouch for the past of its nodes.
-func (l *Ledger) readForUnused(ctx context.Context) (*View, error) {
-	v, err := l.read(ctx, nil)
+func (l *Ledger) readForUnused(ctx context.Context, mustExist bool) (*View, error) {
+	v, err := l.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := v.vouch(); err != nil {
+	switch err := v.vouch(); {
+	case err != nil:
 		return nil, l.named(err)
-	}
-	if v.Meta.Layout != "" {
+	case mustExist && v.Meta.Version == "":
+		return nil, l.named(fmt.Errorf("%w; check the name and the store, or if no writer has started yet, "+
+			"create it with firn nodes init or lease.Init", ErrNoNamespace))
+	case v.Meta.Layout != "":
 		// The Meta is left alone: to bring its history up to date could make the newcomers wait.
 		return v, l.named(l.checkLayout(&v.Meta))
 	}
@@ -97,23 +86,7 @@ func (v *View) vouch() error {
 		return fmt.Errorf("%w: its database crashed or failed over by %s; if you know that it has never lost a write, "+
 			"add failover=trust to the store's URL for this run (sqlstore.WithFailover)", ErrMayForget, v.LastFailover().UTC().Format(time.RFC3339))
 	}
-	if err := v.damage(); err != nil {
-		return err
-	}
-	return v.checkSkew()
-}
-
-func (v *View) recordedNodes() (nodes []Range) {
-	for node := range v.Nodes {
-		nodes = append(nodes, Range{node, node})
-	}
-	return nodes
-}
-
-// neverReserved leaves out of nodes those on which a writer that does not lease may have issued IDs.
-func (v *View) neverReserved(nodes Range) (Ranges, error) {
-	past, err := v.pastReservations()
-	return Ranges{nodes}.without(slices.Concat(past.Nodes, v.Meta.Reserved)...), err
+	return cmp.Or(v.damage, v.checkSkew())
 }
 
 func (v *View) pastReservations() (Reservations, error) {
@@ -127,7 +100,7 @@ func (v *View) pastReservations() (Reservations, error) {
 // rememberReserved adds nodes to those that have ever been reserved.
 func (l *Ledger) rememberReserved(ctx context.Context, nodes Ranges) error {
 	for range maxRaces {
-		v, err := l.readKeys(ctx, metaKey, reservedKey)
+		v, err := l.read(ctx, metaKey, reservedKey)
 		if err != nil {
 			return err
 		}
@@ -145,7 +118,7 @@ func (l *Ledger) rememberReserved(ctx context.Context, nodes Ranges) error {
 		if len(all) > maxReservedRanges {
 			all = Ranges{{all[0].First, all[len(all)-1].Last}} // to name too many is safe
 		}
-		if swapped, err := l.swap(ctx, v, writeOf(reservedKey, Reservations{l.random(), all})); swapped || err != nil {
+		if err := l.swap(ctx, v, writeOf(reservedKey, Reservations{l.random(), all})); !isContended(err) {
 			return err
 		}
 	}

@@ -12,8 +12,7 @@ import (
 )
 
 func (s *stage) claimUnused(nodes Range) (node int64, floor core.Tick, err error) {
-	c := s.client()
-	return c.ClaimUnused(ctx, nodes, c.Holder)
+	return s.client().ClaimUnused(ctx, nodes, false)
 }
 
 func TestUnusedNodeIsTakenOnceAndLeasedOnlyAboveItsFloor(t *testing.T) {

@@ -13,6 +13,9 @@ const maxVersions = 32
 // versions are those of the records that a client has written or may have, by node, oldest first (rule 7).
 type versions map[int64][]string
 
+// written returns the nodes that may have a record of this client's, whatever the replies said.
+func (c *Client) written() []int64 { return slices.Sorted(maps.Keys(c.versions)) }
+
 // wrote reports whether the record of node in v is this client's. The token cannot tell: two restores of one
 // process snapshot share it.
 func (c *Client) wrote(node int64, v *View) bool {
@@ -20,7 +23,7 @@ func (c *Client) wrote(node int64, v *View) bool {
 	return found && slices.Contains(c.versions[node], record.Version)
 }
 
-// put replaces the record of node that v shows, under a new version. Its result is nil if another write came first.
+// put replaces the record of node that v shows, under a new version.
 func (c *Client) put(ctx context.Context, v *View, node int64, record NodeRecord) (stored []byte, err error) {
 	record.Version = c.random()
 	known := slices.Concat(c.versions[node], []string{record.Version})
@@ -34,10 +37,7 @@ func (c *Client) put(ctx context.Context, v *View, node int64, record NodeRecord
 	if !record.Released {
 		w.Holder = record.name()
 	}
-	if swapped, err := c.swap(ctx, v, w); !swapped || err != nil {
-		return nil, err
-	}
-	return w.New, nil
+	return w.New, c.swap(ctx, v, w)
 }
 
 // forgetTaken drops the versions of nodes that others now hold, where no late write of ours can land.

@@ -64,7 +64,7 @@ func (w *world) renewByCopy(c *client) {
 
 // backfill takes the whole past of a node, if the protocol offers one.
 func (w *world) backfill(ahead time.Duration) {
-	node, floor, err := w.admin(ahead).ClaimUnused(context.Background(), w.nodes, leasing.Holder{Token: "backfill"})
+	node, floor, err := w.admin(ahead).ClaimUnused(context.Background(), w.nodes, false)
 	switch {
 	case errors.Is(err, leasing.ErrNoUnusedNode), errors.Is(err, leasing.ErrMayForget):
 	case err != nil:
