@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -53,7 +52,7 @@ func choose(l *line, unit millis) (choice, error) {
 	}
 	var choices []choice
 	for _, f := range found {
-		best := slices.MinFunc(f, func(a, b scale) int { return cmp.Compare(a.oddness(), b.oddness()) })
+		best := f.likeliest()
 		if len(found) > 1 && !best.isUsual() {
 			continue
 		}
@@ -61,7 +60,7 @@ func choose(l *line, unit millis) (choice, error) {
 		if c.isPreset() {
 			return c, nil
 		}
-		c.unconfirmed = len(found) > 1 && !c.epoch.isTelling()
+		c.unconfirmed = len(found) > 1 && !c.epoch.isTelling
 		choices = append(choices, c)
 	}
 	if len(choices) > 1 {

@@ -2,26 +2,19 @@ package infer
 
 import (
 	"slices"
+	"strings"
 	"time"
-)
-
-// A roundness says why an epoch was preferred. The lower, the less likely it is to fit by chance.
-type roundness int
-
-const (
-	presetEpoch roundness = iota
-	midnight
-	wholeSecond
-	wholeTick
-	measured
 )
 
 // An epoch is the one chosen for a scale.
 type epoch struct {
-	at        millis
-	roundness roundness
-	// The rows put the epoch, plus the shortest lag, from earliest to latest, if timestamps are rounded down.
-	earliest, latest millis
+	at millis
+	// reason says, for people, why it was chosen.
+	reason string
+	// isTelling is set if it is too round to have fitted by chance, and so confirms its scale.
+	isTelling bool
+	// doubt is the width of the range in which the rows put the epoch, plus the shortest lag.
+	doubt millis
 }
 
 const (
@@ -31,6 +24,8 @@ const (
 	secondLag, secondLead, mostVariation millis = 50, 5, 200
 	// Sonyflake rounds its epoch down to a whole tick of 10 ms.
 	tickLag millis = 10
+	// Some midnight is in any wide range, so only one in a range narrower than this is telling.
+	narrow millis = 5000
 )
 
 // findEpoch returns the roundest epoch that fits rows whose timestamps are in whole units.
@@ -46,35 +41,38 @@ func findEpoch(s scale, rows []row, unit millis) epoch {
 	earliest := quantile(offsets, 1-stray) - s.tick + 1
 	variation := min(max(earliest-latest, 0), mostVariation)
 	earliest = min(earliest, latest)
+	doubt := latest - earliest
 
 	for _, p := range presets() {
 		if at := p.Epoch().UnixMilli(); earliest-roundLag <= at && at <= latest+roundLead {
-			return epoch{at, presetEpoch, earliest, latest}
+			return epoch{at, "that of " + p.name, true, doubt}
 		}
 	}
 	// Every zone is a whole number of quarters of an hour from UTC.
 	for _, interval := range []time.Duration{24 * time.Hour, time.Hour, time.Hour / 4} {
 		if at := roundDown(latest+roundLead, interval.Milliseconds()); at >= earliest-roundLag {
-			return epoch{at, midnight, earliest, latest}
+			return epoch{at, "a midnight in " + zoneOfMidnight(at), doubt < narrow, doubt}
 		}
 	}
 	// MySQL and PostgreSQL round to the nearest second, which makes timestamps half of one later.
 	rounding := min(unit, 1000) / 2
 	for _, shift := range []millis{0, secondLead, -rounding, secondLead - rounding} {
 		if at := roundDown(latest+shift, 1000); at >= earliest+shift-secondLag-variation {
-			return epoch{at, wholeSecond, earliest, latest}
+			return epoch{at, "a whole second", false, doubt}
 		}
 	}
 	if at := roundDown(latest, s.tick); s.tick > 1 && latest-at < tickLag {
-		return epoch{at, wholeTick, earliest, latest}
+		return epoch{at, "a whole tick after 1970", false, doubt}
 	}
-	return epoch{latest, measured, earliest, latest}
+	return epoch{latest, "as measured: no round one fits", false, doubt}
 }
 
-// isTelling reports whether the epoch is too round to have fitted by chance, and so confirms its scale.
-func (e epoch) isTelling() bool {
-	const narrow = 5000
-	return e.roundness == presetEpoch || e.roundness == midnight && e.latest-e.earliest < narrow
+// zoneOfMidnight names the zone in which t is a midnight.
+func zoneOfMidnight(t millis) string {
+	const day = 24 * 60 * 60 * 1000
+	east := roundDown(t+day/2-1, day) - t
+	offset := time.UnixMilli(t).In(time.FixedZone("", int(east/1000))).Format("-07:00")
+	return "UTC" + strings.TrimPrefix(offset, "+00:00")
 }
 
 func roundDown(t, interval millis) millis { return t - (t%interval+interval)%interval }

@@ -59,31 +59,11 @@ func (r *Result) Text(zone *time.Location) string {
 		}
 	}
 	section("Time", fmt.Sprintf("id >> %d, in ticks of %v", r.shift, r.Layout.Tick()))
-	section("Epoch", r.Layout.Epoch().Format("2006-01-02T15:04:05.000Z")+r.epochReason())
+	section("Epoch", r.Layout.Epoch().Format("2006-01-02T15:04:05.000Z")+", "+r.epoch.reason)
 	section("Fit", r.fit()...)
 	section("Guess", r.guesses()...)
 	section("Doubt", r.doubts(zone)...)
 	return text.String()
-}
-
-func (r *Result) epochReason() string {
-	const day = 24 * 60 * 60 * 1000
-	sinceMidnight := r.epoch.at - roundDown(r.epoch.at, day)
-	switch {
-	case r.epoch.roundness == presetEpoch:
-		own := slices.IndexFunc(presets(), func(p preset) bool { return p.Epoch().Equal(r.Layout.Epoch()) })
-		return ", that of " + presets()[own].name
-	case r.epoch.roundness == midnight && sinceMidnight == 0:
-		return ", a midnight in UTC"
-	case r.epoch.roundness == midnight:
-		east := (day+day/2-sinceMidnight)%day - day/2
-		return r.Layout.Epoch().In(time.FixedZone("", int(east/1000))).Format(", a midnight in UTC-07:00")
-	case r.epoch.roundness == wholeSecond:
-		return ", a whole second"
-	case r.epoch.roundness == wholeTick:
-		return ", a whole tick after 1970"
-	}
-	return ", as measured: no round one fits"
 }
 
 func (r *Result) fit() []string {
@@ -130,7 +110,7 @@ func (r *Result) guesses() []string {
 		guesses = append(guesses, fmt.Sprintf("the tick, as the most usual: the rows allow from %v with id >> %d to %v with id >> %d",
 			duration(finest.tick), finest.shift, duration(coarsest.tick), coarsest.shift))
 	}
-	if r.epoch.roundness >= wholeSecond || !r.epoch.isTelling() {
+	if !r.epoch.isTelling {
 		guesses = append(guesses, "the epoch's last digits: "+r.epochMargin())
 	}
 	return guesses
@@ -138,10 +118,10 @@ func (r *Result) guesses() []string {
 
 func (r *Result) epochMargin() string {
 	margin := "the rows show it only together with the shortest lag"
-	if width := r.epoch.latest - r.epoch.earliest; width > 0 {
-		margin += fmt.Sprintf(", and to within %v", duration(width))
+	if r.epoch.doubt > 0 {
+		margin += fmt.Sprintf(", and to within %v", duration(r.epoch.doubt))
 	}
-	if r.unit == 1000 && r.epoch.roundness > wholeSecond {
+	if r.unit == 1000 && r.epoch.at%1000 != 0 {
 		margin += "; it is 500ms earlier if the database rounds to the nearest second"
 	}
 	return margin
@@ -154,7 +134,8 @@ func (r *Result) doubts(zone *time.Location) (doubts []string) {
 	if misfits := r.misfits(); 10*misfits > r.sampled {
 		doubts = append(doubts, fmt.Sprintf("%d rows do not fit: their times are wrong or in another zone, or their IDs have another layout", misfits))
 	}
-	if zone != nil && r.epoch.roundness != presetEpoch {
+	sharesEpoch := func(p preset) bool { return p.Epoch().Equal(r.Layout.Epoch()) }
+	if zone != nil && !slices.ContainsFunc(presets(), sharesEpoch) {
 		doubts = append(doubts, fmt.Sprintf("the epoch is right only if times without a zone are in %v%s", zone, r.presetInOtherZone()))
 	}
 	return doubts

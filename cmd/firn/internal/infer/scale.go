@@ -22,21 +22,16 @@ func (s scale) slope() float64 { return math.Ldexp(float64(s.tick), -s.shift) }
 // offset returns the epoch that r would imply if it had no lag.
 func (s scale) offset(r row) millis { return r.time - int64(r.id>>s.shift)*s.tick }
 
-// oddness ranks ticks by how seldom people choose them.
-func (s scale) oddness() int {
-	switch {
-	case s.isUsual():
-		return 0
-	case s.tick%10 == 0:
-		return 1
-	}
-	return 2
-}
-
 func (s scale) isUsual() bool { return slices.Contains([]millis{1, 10, 100, 1000}, s.tick) }
 
 // A family is the scales of one slope, finest first: 5 ms at bit 23, 10 ms at bit 24, and so on.
 type family []scale
+
+// likeliest returns the scale whose tick people choose most: a usual one, or else a round one, or else the finest.
+func (f family) likeliest() scale {
+	isRound := func(s scale) bool { return s.tick%10 == 0 }
+	return f[max(slices.IndexFunc(f, scale.isUsual), slices.IndexFunc(f, isRound), 0)]
+}
 
 // families returns those whose slope the line allows.
 func families(l *line, unit millis) (found []family) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"sort"
 	"strings"
 	"time"
 
@@ -125,17 +126,12 @@ func (n Needs) explainMisfit() error {
 }
 
 // mostThatFits searches the values of need, a field of n that is too large, and leaves it as it was.
-func (n *Needs) mostThatFits(need *int64) int64 {
+func (n *Needs) mostThatFits(need *int64) int {
 	asked := *need
-	fits, tooLarge := int64(0), asked
-	for tooLarge-fits > 1 {
-		*need = fits + (tooLarge-fits)/2
-		if _, ok := n.bestTick(); ok {
-			fits = *need
-		} else {
-			tooLarge = *need
-		}
-	}
-	*need = asked
-	return fits
+	defer func() { *need = asked }()
+	return sort.Search(int(min(asked, math.MaxInt)), func(below int) bool {
+		*need = int64(below) + 1
+		_, fits := n.bestTick()
+		return !fits
+	})
 }
