@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -53,21 +52,18 @@ func (b *batches) done(count int) { b.budget.Release(int64(count)) }
 // reply is the function reply, but it gives up on a client that is slow to read while other batches wait.
 func (b *batches) reply(w http.ResponseWriter, contentType []string, body []byte) {
 	sent := make(chan struct{})
-	var watching sync.WaitGroup
-	watching.Go(func() {
-		for ticks := time.Tick(stallTime); ; {
-			select {
-			case <-sent:
-				return
-			case now := <-ticks:
-				if b.waiting.Load() > 0 {
-					_ = http.NewResponseController(w).SetWriteDeadline(now) // fails only if the connection has gone
-					return
-				}
+	go func() {
+		defer close(sent)
+		reply(w, contentType, body)
+	}()
+	for ticks := time.Tick(stallTime); ; {
+		select {
+		case <-sent:
+			return
+		case now := <-ticks:
+			if b.waiting.Load() > 0 {
+				_ = http.NewResponseController(w).SetWriteDeadline(now) // fails only if the connection has gone
 			}
 		}
-	})
-	reply(w, contentType, body)
-	close(sent)
-	watching.Wait()
+	}
 }

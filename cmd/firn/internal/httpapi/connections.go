@@ -17,8 +17,8 @@ const stallTime = time.Second
 type cappedListener struct {
 	net.Listener
 	slots   chan struct{}
-	crowded *atomic.Bool // true while a new connection waits for a slot
-	closed  atomic.Bool
+	crowded *atomic.Bool    // true while a new connection waits for a slot
+	stop    <-chan struct{} // ends that wait
 
 	mu sync.Mutex
 	// idleSince holds the connections that wait for a whole request.
@@ -31,23 +31,19 @@ func (l *cappedListener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	defer l.crowded.Store(false)
-	for !l.closed.Load() {
+	for {
 		if len(l.slots) == cap(l.slots) && !l.closeIdlest() {
 			l.crowded.Store(true)
 		}
 		select {
 		case l.slots <- struct{}{}:
 			return conn, nil
+		case <-l.stop:
+			conn.Close()
+			return nil, net.ErrClosed
 		case <-time.After(stallTime / 10):
 		}
 	}
-	conn.Close()
-	return nil, net.ErrClosed
-}
-
-func (l *cappedListener) Close() error {
-	l.closed.Store(true)
-	return l.Listener.Close()
 }
 
 // closeIdlest closes none unless one has been idle for stallTime. A newer one's request may be on its way.

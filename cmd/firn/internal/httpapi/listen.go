@@ -30,6 +30,7 @@ func (s *Server) Serve(ctx context.Context, tcp net.Listener, maxConnections int
 		Listener:  tcp,
 		slots:     make(chan struct{}, maxConnections),
 		crowded:   &s.crowded,
+		stop:      ctx.Done(),
 		idleSince: make(map[net.Conn]time.Time),
 	}
 	web := &http.Server{
@@ -42,18 +43,16 @@ func (s *Server) Serve(ctx context.Context, tcp net.Listener, maxConnections int
 		ConnState:      listener.noteState,
 		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
-	failed := make(chan error, 1)
+	serving, fail := context.WithCancelCause(ctx)
 	go func() {
 		if tlsConfig != nil {
-			failed <- web.ServeTLS(listener, "", "")
+			fail(web.ServeTLS(listener, "", ""))
 		} else {
-			failed <- web.Serve(listener)
+			fail(web.Serve(listener))
 		}
 	}()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
+	if <-serving.Done(); ctx.Err() == nil {
+		return context.Cause(serving)
 	}
 	s.log.Info("draining requests")
 	draining, cancel := context.WithTimeout(context.Background(), drainTimeout)
