@@ -21,9 +21,9 @@ func rangeCommand() *cobra.Command {
 	var (
 		spec     layoutFlag
 		form     formatFlag
-		from, to instantFlag
-		last     spanFlag
-		every    periodFlag
+		from, to instant
+		last     time.Duration
+		every    sqlgen.Period
 	)
 	cmd := &cobra.Command{
 		Use:   "range (--from TIME --to TIME [--every PERIOD] | --last SPAN)",
@@ -50,20 +50,20 @@ the upper bound MAXVALUE.`,
 			}
 			if to.isDate && !given("every") {
 				return usage(fmt.Sprintf("--to %[1]s could mean either end of that day; write %[1]sT23:59:59.999Z to include the day, "+
-					"or %[1]sT00:00:00Z to stop at its first instant", to.instant.Format(time.DateOnly)))
+					"or %[1]sT00:00:00Z to stop at its first instant", to.Format(time.DateOnly)))
 			}
 			if given("last") {
-				to.instant = time.Now()
-				from.instant = to.instant.Add(-time.Duration(last))
+				to.Time = time.Now()
+				from.Time = to.Add(-last)
 			}
-			lowest, highest, err := l.Range(from.instant, to.instant)
+			lowest, highest, err := l.Range(from.Time, to.Time)
 			if err == nil && given("last") {
 				_, highest, err = l.Range(l.Epoch(), l.End())
 			}
 			if err != nil {
 				return usageError{err}
 			}
-			if from.instant.Before(l.Epoch()) || !to.instant.Before(l.End()) {
+			if from.Before(l.Epoch()) || !to.Before(l.End()) {
 				warn(cmd, fmt.Sprintf("the span is clamped to the layout's life, %s up to %s",
 					l.Epoch().Format(millisecondTime), l.End().Format(millisecondTime)))
 			}
@@ -71,19 +71,19 @@ the upper bound MAXVALUE.`,
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), form.format.Text(lowest), form.format.Text(highest))
 				return outputError(err)
 			}
-			if given("last") || !to.instant.After(from.instant) {
+			if given("last") || !to.After(from.Time) {
 				return usage("--every needs --from, and a --to that is later than --from")
 			}
-			return printPartitions(cmd.OutOrStdout(), sqlgen.Partitions(l, from.instant, to.instant, every.period), form.format)
+			return printPartitions(cmd.OutOrStdout(), sqlgen.Partitions(l, from.Time, to.Time, every), form.format)
 		},
 	}
 	flags := cmd.Flags()
 	spec.register(flags)
 	form.register(flags)
-	flags.Var(&from, "from", "the start of the span")
-	flags.Var(&to, "to", "the end of the span")
-	flags.Var(&last, "last", "how long ago the span starts, such as 90m, 1h or 7d")
-	flags.Var(&every, "every", "print a partition's bounds for each day, month or year")
+	parsedVar(flags, &from, "from", "the `TIME` at which the span starts", parseInstant)
+	parsedVar(flags, &to, "to", "the `TIME` at which the span ends", parseInstant)
+	parsedVar(flags, &last, "last", "the `SPAN` up to now, such as 90m, 1h or 7d", parseSpan)
+	parsedVar(flags, &every, "every", "print a partition's bounds for each `PERIOD`: day, month or year", sqlgen.ParsePeriod)
 	markRivals(flags, []string{"last"}, []string{"from", "to", "every"})
 	return cmd
 }
@@ -106,41 +106,24 @@ func printPartitions(w io.Writer, partitions iter.Seq[sqlgen.Partition], format 
 	return outputError(out.Flush())
 }
 
-// periodFlag is the value of --every.
-type periodFlag struct{ period sqlgen.Period }
-
-func (f *periodFlag) Set(name string) (err error) {
-	f.period, err = sqlgen.ParsePeriod(name)
-	return err
+// An instant is a time in the offset in which it was written.
+type instant struct {
+	time.Time
+	isDate bool
 }
 
-func (f *periodFlag) String() string { return f.period.String() }
-func (f *periodFlag) Type() string   { return "PERIOD" }
-
-// instantFlag refuses a time of day without a zone, since the user's and the database's may differ.
-type instantFlag struct {
-	text    string
-	instant time.Time
-	isDate  bool
-}
-
-func (f *instantFlag) Set(text string) error {
+// parseInstant refuses a time of day without a zone, since the user's and the database's may differ.
+func parseInstant(text string) (instant, error) {
 	parser := timestamp.Parser{Zone: time.UTC}
 	at, err := parser.Parse(text)
 	if err != nil || parser.AssumedZone() != nil && at.Unit != timestamp.Day {
-		return errors.New("use a date (2025-01-01) or a time with its zone (2025-01-01T09:30:00Z, 2025-01-01T09:30:00+08:00)")
+		return instant{}, errors.New("use a date (2025-01-01) or a time with its zone (2025-01-01T09:30:00Z, 2025-01-01T09:30:00+08:00)")
 	}
-	*f = instantFlag{text, at.Time.In(time.FixedZone("", int(at.Offset.Seconds()))), at.Unit == timestamp.Day}
-	return nil
+	return instant{at.Time.In(time.FixedZone("", int(at.Offset.Seconds()))), at.Unit == timestamp.Day}, nil
 }
 
-func (f *instantFlag) String() string { return f.text }
-func (f *instantFlag) Type() string   { return "TIME" }
-
-// spanFlag is a positive duration, which may also be whole days.
-type spanFlag time.Duration
-
-func (f *spanFlag) Set(text string) error {
+// parseSpan reads a positive duration, which may also be whole days.
+func parseSpan(text string) (time.Duration, error) {
 	if number, inDays := strings.CutSuffix(text, "d"); inDays {
 		if days, err := strconv.ParseUint(number, 10, 32); err == nil {
 			text = fmt.Sprint(24*days, "h")
@@ -148,17 +131,7 @@ func (f *spanFlag) Set(text string) error {
 	}
 	span, err := time.ParseDuration(text)
 	if err != nil || span <= 0 {
-		return errors.New("use a positive span with a unit, such as 90m, 1h or 7d, of at most 292 years")
+		return 0, errors.New("use a positive span with a unit, such as 90m, 1h or 7d, of at most 292 years")
 	}
-	*f = spanFlag(span)
-	return nil
+	return span, nil
 }
-
-func (f *spanFlag) String() string {
-	if *f == 0 {
-		return ""
-	}
-	return time.Duration(*f).String()
-}
-
-func (f *spanFlag) Type() string { return "SPAN" }

@@ -11,16 +11,14 @@ func FuzzInstant(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		var read instantFlag
-		if read.Set(text) != nil {
+		read, err := parseInstant(text)
+		if err != nil {
 			return
 		}
-		var again instantFlag
-		err := again.Set(read.String())
 		// Periods begin in the offset that was written, so the flag must keep it.
 		want, notRFC3339 := time.Parse(time.RFC3339, text)
-		if err != nil || !again.instant.Equal(read.instant) || notRFC3339 == nil && read.instant.Format(time.DateTime) != want.Format(time.DateTime) {
-			t.Fatalf("%q gave %v, then %v, %v", text, read.instant, again.instant, err)
+		if notRFC3339 == nil && (read.isDate || !read.Equal(want) || read.Format(time.DateTime) != want.Format(time.DateTime)) {
+			t.Fatalf("%q gave %v", text, read)
 		}
 	})
 }
@@ -31,8 +29,8 @@ func FuzzSpan(f *testing.F) {
 	}
 	wholeDays := regexp.MustCompile(`^0*([1-9]\d*)d$`)
 	f.Fuzz(func(t *testing.T, text string) {
-		var read, again spanFlag
-		if read.Set(text) != nil {
+		read, err := parseSpan(text)
+		if err != nil {
 			return
 		}
 		want, err := time.ParseDuration(text)
@@ -40,8 +38,8 @@ func FuzzSpan(f *testing.F) {
 			want, err = time.ParseDuration(days[1] + "h")
 			want *= 24
 		}
-		if err != nil || read <= 0 || time.Duration(read) != want || again.Set(read.String()) != nil || again != read {
-			t.Fatalf("%q gave %v, then %v; want %v, %v", text, &read, &again, want, err)
+		if again, _ := parseSpan(read.String()); err != nil || read <= 0 || read != want || again != read {
+			t.Fatalf("%q gave %v, then %v; want %v, %v", text, read, again, want, err)
 		}
 	})
 }

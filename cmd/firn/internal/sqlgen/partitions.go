@@ -10,22 +10,18 @@ import (
 
 // A Period is a unit of the calendar.
 type Period struct {
-	name                string
 	years, months, days int
 	label               string // a time format
 }
 
 // ParsePeriod returns the period called day, month or year.
 func ParsePeriod(name string) (Period, error) {
-	for _, p := range []Period{{"day", 0, 0, 1, time.DateOnly}, {"month", 0, 1, 0, "2006-01"}, {"year", 1, 0, 0, "2006"}} {
-		if p.name == name {
-			return p, nil
-		}
+	p, known := map[string]Period{"day": {0, 0, 1, time.DateOnly}, "month": {0, 1, 0, "2006-01"}, "year": {1, 0, 0, "2006"}}[name]
+	if !known {
+		return p, errors.New("use day, month or year")
 	}
-	return Period{}, errors.New("use day, month or year")
+	return p, nil
 }
-
-func (p Period) String() string { return p.name }
 
 // start returns the start of the period that holds t. It keeps t's offset from UTC all year round, since
 // [time.Parse] gives the machine's own zone to a time whose offset happens to match it.
