@@ -119,7 +119,7 @@ func (f *counterFlags) runner(action counterAction) func(*cobra.Command, []strin
 			case len(found) == 0:
 				return err
 			case f.asJSON:
-				return cmp.Or(err, outputError(writeCounterJSON(cmd.OutOrStdout(), found)))
+				return cmp.Or(err, printJSON(cmd, found))
 			}
 			return cmp.Or(err, outputError(writeCounterTable(cmd.OutOrStdout(), found)))
 		})
@@ -146,10 +146,11 @@ func (f *counterFlags) raise(ctx context.Context, counters service.Counters, arg
 	return counters.List(ctx, kind, key)
 }
 
-func writeCounterJSON(w io.Writer, counters []service.Counter) error {
-	for _, c := range counters {
-		if err := json.NewEncoder(w).Encode(c); err != nil {
-			return err
+// printJSON prints one object a line.
+func printJSON[T any](cmd *cobra.Command, rows []T) error {
+	for _, row := range rows {
+		if err := json.NewEncoder(cmd.OutOrStdout()).Encode(row); err != nil {
+			return outputError(err)
 		}
 	}
 	return nil

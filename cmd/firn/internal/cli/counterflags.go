@@ -39,7 +39,7 @@ func (f *databaseFlags) open(flags *pflag.FlagSet, counters *service.Counters) e
 	for k, url := range strings.Fields(strings.Join(f.urls, " ")) {
 		db, err := storeurl.OpenDatabase(url)
 		if err != nil {
-			return usageError{fmt.Errorf("--database %d: %w", k+1, err)}
+			return fmt.Errorf("--database %d: %w", k+1, err)
 		}
 		counters.Databases = append(counters.Databases, db)
 		if first := counters.Databases[0].Failover; db.Failover != first {
@@ -75,11 +75,8 @@ func withStores(ctx context.Context, cmd *cobra.Command, s *storeFlags, d *datab
 	for _, db := range counters.Databases {
 		defer db.Close()
 	}
-	if err == nil {
-		err = action(counters)
+	if err != nil {
+		return err
 	}
-	if service.IsBadInput(err) {
-		return usageError{err}
-	}
-	return err
+	return action(counters)
 }

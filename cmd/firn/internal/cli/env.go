@@ -29,8 +29,8 @@ func ignoreVariable(flags *pflag.FlagSet, name string) {
 	_ = flags.SetAnnotation(name, noVariableKey, []string{}) // fails only for a flag that does not exist
 }
 
-func variableOf(flag *pflag.Flag) string {
-	return "FIRN_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+func variableOf(flagName string) string {
+	return "FIRN_" + strings.ToUpper(strings.ReplaceAll(flagName, "-", "_"))
 }
 
 // neverEmpty are the flags whose default is unsafe for whoever meant to set them. Their variables are empty when a
@@ -47,7 +47,7 @@ func readEnvironment(flags *pflag.FlagSet) error {
 		}
 	})
 	for _, flag := range open {
-		variable := variableOf(flag)
+		variable := variableOf(flag.Name)
 		switch value, isSet := os.LookupEnv(variable); {
 		case isSet && strings.TrimSpace(value) == "" && slices.Contains(neverEmpty, flag.Name):
 			return fmt.Errorf("%s is set but empty; give it a value, or unset it", variable)

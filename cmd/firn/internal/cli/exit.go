@@ -5,6 +5,8 @@ import (
 	"errors"
 	"runtime"
 	"syscall"
+
+	"github.com/firn/firn/cmd/firn/internal/service"
 )
 
 const (
@@ -37,7 +39,7 @@ func exitStatus(err error) int {
 	switch {
 	case err == nil, errors.Is(err, errClosedPipe):
 		return 0
-	case errors.As(err, new(usageError)):
+	case errors.As(err, new(usageError)), service.IsBadInput(err):
 		return exitUsage
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"math"
 	"strconv"
 
 	"github.com/spf13/pflag"
@@ -39,6 +40,9 @@ func (f *decimalFlag) Set(text string) error {
 	*f = decimalFlag(value)
 	return nil
 }
+
+// clamped is for a setting whose range the library checks. On 32 bits, a conversion could wrap around into that range.
+func (f decimalFlag) clamped() int { return int(min(max(f, math.MinInt), math.MaxInt)) }
 
 func (f *decimalFlag) String() string { return strconv.FormatInt(int64(*f), 10) }
 func (f *decimalFlag) Type() string   { return "N" }

@@ -69,7 +69,7 @@ func (f *genFlags) run(cmd *cobra.Command) error {
 	if f.count < 0 {
 		return usage("-n must not be negative")
 	}
-	if err := f.kinds.check(cmd.Flags()); err != nil {
+	if err := cmp.Or(f.kinds.check(cmd.Flags()), f.kinds.kind.CheckFormat(f.format.format)); err != nil {
 		return err
 	}
 	f.store.localByDefault = f.kinds.kind == service.Snowflake
@@ -85,11 +85,7 @@ func (f *genFlags) run(cmd *cobra.Command) error {
 		if err != nil {
 			return err
 		}
-		defer func() {
-			if err := source.Close(); err != nil {
-				warn(cmd, err.Error()) // the IDs are good all the same
-			}
-		}()
+		defer closeOrWarn(cmd, source)
 		return untilDone(ctx, func() error { return f.print(ctx, cmd.OutOrStdout(), source) })
 	})
 }
@@ -99,19 +95,23 @@ func (f *genFlags) plan(cmd *cobra.Command) (*databaseFlags, func(context.Contex
 	if f.kinds.kind == service.Snowflake {
 		nodes, err := f.nodes.check(cmd.Flags())
 		return nil, func(ctx context.Context, counters service.Counters) (service.Source, error) {
-			g, err := f.nodes.open(ctx, cmd, counters.Store, nodes)
+			g, err := f.nodes.open(ctx, cmd, counters.Store.Leases, nodes)
 			return &service.Snowflakes{Generator: g, LeaseWait: f.nodes.ttl}, err
 		}, err
 	}
-	if err := f.kinds.kind.CheckFormat(f.format.format); err != nil {
-		return nil, nil, usageError{err}
-	}
-	format, err := f.kinds.serialFormat(cmd.Flags())
+	zone, format, err := f.kinds.serialFormat(cmd.Flags())
 	return &f.kinds.databases, func(ctx context.Context, counters service.Counters) (service.Source, error) {
 		ctx, cancel := context.WithTimeout(ctx, adminTimeout)
 		defer cancel()
-		return counters.Create(ctx, f.kinds.kind, f.kinds.key, format)
+		return counters.Create(ctx, f.kinds.kind, f.kinds.key, zone, format...)
 	}, err
+}
+
+// closeOrWarn does not fail the command, whose IDs are good all the same.
+func closeOrWarn(cmd *cobra.Command, issuer io.Closer) {
+	if err := issuer.Close(); err != nil {
+		warn(cmd, err.Error())
+	}
 }
 
 // untilDone runs write on a goroutine, so that Ctrl-C is heard while it is blocked on a full pipe.

@@ -2,9 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"math"
+	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -47,43 +48,40 @@ var flagsOfKind = map[service.Kind][]string{
 }
 
 // check refuses a flag that the kind would ignore. The environment is exempt, since it serves every command.
-func (f *kindFlags) check(flags *pflag.FlagSet) (err error) {
-	flags.Visit(func(flag *pflag.Flag) {
-		if err != nil || os.Getenv(variableOf(flag)) != "" || slices.Contains(flagsOfKind[f.kind], flag.Name) {
-			return
-		}
-		for _, names := range flagsOfKind {
-			if slices.Contains(names, flag.Name) {
-				err = usageError{fmt.Errorf("--%s does not go with --kind %s", flag.Name, f.kind)}
+func (f *kindFlags) check(flags *pflag.FlagSet) error {
+	for _, kind := range slices.Sorted(maps.Keys(flagsOfKind)) {
+		for _, name := range flagsOfKind[kind] {
+			if flags.Changed(name) && os.Getenv(variableOf(name)) == "" && !slices.Contains(flagsOfKind[f.kind], name) {
+				return usage(fmt.Sprintf("--%s does not go with --kind %s", name, f.kind))
 			}
 		}
-	})
-	if err == nil && f.kind.IsCounter() {
-		if err := store.CheckName(f.key); err != nil {
-			return usageError{fmt.Errorf("--key: %w", err)}
-		}
 	}
-	return err
+	if err := store.CheckName(f.key); err != nil && f.kind.IsCounter() {
+		return fmt.Errorf("--key: %w", err)
+	}
+	return nil
 }
 
-func (f *kindFlags) serialFormat(flags *pflag.FlagSet) (format service.SerialFormat, err error) {
+// serialFormat returns what a new serial is given, and an old one must have.
+func (f *kindFlags) serialFormat(flags *pflag.FlagSet) (zone *time.Location, format []serial.Option, err error) {
 	if f.kind != service.Serial {
-		return format, nil
+		return nil, nil, nil
 	}
-	for format.Period < serial.Never && format.Period.String() != f.period {
-		format.Period++
-	}
-	if format.Period == serial.Never {
-		return format, usageError{fmt.Errorf("--period %.40q is not hour, day or month, nor year", f.period)}
-	}
-	if format.Zone, err = timestamp.ParseZone(f.zone); err != nil {
-		return format, usageError{fmt.Errorf("--zone %.70q is not a time zone; %w", f.zone, err)}
+	if zone, err = timestamp.ParseZone(f.zone); err != nil {
+		return nil, nil, usageError{fmt.Errorf("--zone %.70q is not a time zone; %w", f.zone, err)}
 	}
 	// An empty one, as from an unset shell variable, would give a new key the default shape for good.
 	if flags.Changed("template") && f.template == "" {
-		return format, usage("--template is empty")
+		return nil, nil, usage("--template is empty")
 	}
-	format.Template, format.PeriodIsDefault = f.template, !flags.Changed("period")
-	format.Width, format.Prefix = int(min(max(f.width, math.MinInt32), math.MaxInt32)), f.prefix
-	return format, nil
+	format = []serial.Option{serial.WithWidth(f.width.clamped()), serial.WithPrefix(f.prefix), serial.WithTemplate(f.template)}
+	if !flags.Changed("period") {
+		return zone, format, nil // a template implies its own
+	}
+	for period := range serial.Never {
+		if period.String() == f.period {
+			return zone, append(format, serial.WithPeriod(period)), nil
+		}
+	}
+	return nil, nil, usage(fmt.Sprintf("--period %.40q is not hour, day or month, nor year", f.period))
 }

@@ -68,9 +68,7 @@ fits and what is only a guess. The exit status is 1 if the rows cannot decide, o
 					return usageError{err}
 				}
 			}
-			if warning := lifeWarning(l, now); warning != "" {
-				warn(cmd, warning)
-			}
+			warnOfLife(cmd, l)
 			_, err = io.WriteString(cmd.OutOrStdout(), describeLayout(l, now)+note)
 			return outputError(err)
 		},
@@ -87,15 +85,14 @@ fits and what is only a guess. The exit status is 1 if the rows cannot decide, o
 	return cmd
 }
 
-// lifeWarning is empty unless l cannot issue IDs now, or ends within a year.
-func lifeWarning(l layout.Layout, now time.Time) string {
-	switch end := l.End().Format(millisecondTime); {
+// warnOfLife speaks if l cannot issue IDs now, or ends within a year.
+func warnOfLife(cmd *cobra.Command, l layout.Layout) {
+	switch now, end := time.Now(), l.End().Format(millisecondTime); {
 	case now.Before(l.Epoch()):
-		return "the epoch is in the future, so no engine starts on this layout yet"
+		warn(cmd, "the epoch is in the future, so no engine starts on this layout yet")
 	case !now.Before(l.End()):
-		return "this layout ended at " + end + "; its IDs still decode, but no engine starts on it"
+		warn(cmd, "this layout ended at "+end+"; its IDs still decode, but no engine starts on it")
 	case l.End().Sub(now) <= 365*24*time.Hour:
-		return "this layout ends within a year, at " + end
+		warn(cmd, "this layout ends within a year, at "+end+", and has no IDs after that")
 	}
-	return ""
 }

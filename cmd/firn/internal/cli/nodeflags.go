@@ -11,7 +11,6 @@ import (
 
 	"github.com/firn/firn/clocksrc"
 	"github.com/firn/firn/cmd/firn/internal/service"
-	"github.com/firn/firn/cmd/firn/internal/storeurl"
 	"github.com/firn/firn/engine"
 	"github.com/firn/firn/engine/lease"
 	"github.com/firn/firn/engine/store"
@@ -107,42 +106,32 @@ func (f *nodeFlags) check(flags *pflag.FlagSet) (lease.NodeRange, error) {
 	return nodes, nil
 }
 
-// open starts a generator on the nodes that check returned. The store is nil for a fixed node.
-func (f *nodeFlags) open(ctx context.Context, cmd *cobra.Command, s *storeurl.Store, nodes lease.NodeRange, opts ...lease.Option) (g service.Generator, err error) {
+// open starts a generator on the nodes that check returned. For a fixed node, leases is nil.
+func (f *nodeFlags) open(ctx context.Context, cmd *cobra.Command, leases store.Leases, nodes lease.NodeRange, opts ...lease.Option) (g service.Generator, err error) {
 	clock, err := clocksrc.NewMonotonic(clocksrc.WithBorrowLimit(f.borrowLimit))
 	if err != nil {
 		return nil, err
 	}
 	engineOpts := []engine.Option{engine.WithClock(clock), engine.WithBurst(f.burst), engine.WithStartAfter(layout.ID(f.startAfter))}
-	if s == nil {
-		g, err = service.OpenFixed(f.layout.layout, nodes.First, engineOpts...)
-	} else {
-		g, err = f.openLeased(ctx, cmd.Flags(), s.Leases, nodes, append(opts, lease.WithEngine(engineOpts...)))
-	}
-	if err == nil && g.Stats().EndsSoon {
-		warn(cmd, fmt.Sprintf("layout %v ends within a year, on %s, and has no IDs after that", g.Layout(), g.Layout().End().Format(time.DateOnly)))
-	}
-	return g, err
-}
-
-func (f *nodeFlags) openLeased(ctx context.Context, flags *pflag.FlagSet, leases store.Leases, nodes lease.NodeRange, opts []lease.Option) (service.Generator, error) {
-	if f.pool != decimalFlag(int32(f.pool)) {
-		return nil, usage("--pool is out of range")
-	}
 	opts = append(opts,
+		lease.WithEngine(engineOpts...),
 		lease.WithNamespace(f.namespace),
 		lease.WithNodeRange(nodes.First, nodes.Last),
-		lease.WithPool(int(f.pool)),
+		lease.WithPool(f.pool.clamped()),
 	)
-	if flags.Changed("ttl") { // the library's default also adapts to a short horizon
+	if cmd.Flags().Changed("ttl") { // the library's default also adapts to a short horizon
 		opts = append(opts, lease.WithTTL(f.ttl))
 	}
-	g, err := lease.Open(ctx, leases, f.layout.layout, opts...)
-	switch {
-	case errors.Is(err, store.ErrInvalid):
-		return nil, usageError{err}
-	case errors.Is(err, lease.ErrMismatch):
-		return nil, fmt.Errorf("%w; match it, or use another --namespace for IDs that may repeat these", err)
+	if leases == nil {
+		g, err = service.OpenFixed(f.layout.layout, nodes.First, engineOpts...)
+	} else {
+		g, err = lease.Open(ctx, leases, f.layout.layout, opts...)
 	}
-	return g, err
+	if errors.Is(err, lease.ErrMismatch) {
+		return nil, fmt.Errorf("%w; match it, or use another --namespace for IDs that may repeat these", err)
+	} else if err != nil {
+		return nil, err
+	}
+	warnOfLife(cmd, f.layout.layout)
+	return g, nil
 }

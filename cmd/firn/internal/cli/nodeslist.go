@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -24,25 +22,20 @@ func showNodes(cmd *cobra.Command, namespace string, status lease.Status, asJSON
 		warn(cmd, fmt.Sprintf("%s, so a new client would wait %v for an ordinary node; "+
 			"meanwhile it takes a spare one within 9s, if one is free (a layout with under 256 nodes has none)", cause, status.Wait.Round(time.Second)))
 	}
-	var out bytes.Buffer
-	write := writeNodeTable
 	if asJSON {
-		write = writeNodeJSON
-	} else if status.Layout.IsValid() {
-		fmt.Fprintf(&out, "namespace %q, layout %v\n", namespace, status.Layout)
+		return printJSON(cmd, nodesAsJSON(status))
 	}
-	if err := write(&out, status); err != nil {
-		return err
-	}
-	_, err := out.WriteTo(cmd.OutOrStdout())
-	return outputError(err)
+	return outputError(writeNodeTable(cmd.OutOrStdout(), namespace, status))
 }
 
-func writeNodeTable(w io.Writer, status lease.Status) error {
-	if at := lastFailover(status); at != "" {
-		fmt.Fprintln(w, "last failover noticed at", at)
-	}
+func writeNodeTable(w io.Writer, namespace string, status lease.Status) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	if status.Layout.IsValid() {
+		fmt.Fprintf(table, "namespace %q, layout %v\n", namespace, status.Layout)
+	}
+	if at := lastFailover(status); at != "" {
+		fmt.Fprintln(table, "last failover noticed at", at)
+	}
 	fmt.Fprintln(table, "NODE\tSTATE\tHOLDER\tFROM\tUNTIL\tPREVIOUS")
 	for _, n := range status.Nodes {
 		previous := "-"
@@ -76,27 +69,21 @@ type nodeJSON struct {
 	LastFailover string `json:"last_failover,omitempty"`
 }
 
-func writeNodeJSON(w io.Writer, status lease.Status) error {
+func nodesAsJSON(status lease.Status) (rows []nodeJSON) {
 	holder := func(h *lease.Holder) *holderJSON {
 		if h == nil {
 			return nil
 		}
 		return &holderJSON{h.Host, h.PID, h.Token, h.From.Format(millisecondTime), h.Until.Format(millisecondTime)}
 	}
-	var rows []nodeJSON
+	at := lastFailover(status)
 	for _, n := range status.Nodes {
-		rows = append(rows, nodeJSON{Node: n.Node, State: nodeState(n), Holder: holder(&n.Holder), Previous: holder(n.Previous)})
+		rows = append(rows, nodeJSON{Node: n.Node, State: nodeState(n), Holder: holder(&n.Holder), Previous: holder(n.Previous), LastFailover: at})
 	}
 	for _, nodes := range status.Reserved {
-		rows = append(rows, nodeJSON{Node: nodes.First, LastNode: &nodes.Last, State: "reserved"})
+		rows = append(rows, nodeJSON{Node: nodes.First, LastNode: &nodes.Last, State: "reserved", LastFailover: at})
 	}
-	for _, row := range rows {
-		row.LastFailover = lastFailover(status)
-		if err := json.NewEncoder(w).Encode(row); err != nil {
-			return err
-		}
-	}
-	return nil
+	return rows
 }
 
 func lastFailover(status lease.Status) string {

@@ -106,7 +106,7 @@ func strayWords(cmd *cobra.Command, args []string) []string {
 			urls, _ := cmd.Flags().GetStringArray(flag.Name)
 			proper = append(proper, urls...)
 		default:
-			words = append(words, os.Getenv(variableOf(flag)))
+			words = append(words, os.Getenv(variableOf(flag.Name)))
 		}
 	})
 	for _, url := range proper {

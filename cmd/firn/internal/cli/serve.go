@@ -85,11 +85,11 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	defer stop()
 	return withStores(ctx, cmd, &f.store, &f.databases, service.Snowflake, func(counters service.Counters) error {
 		ids := service.New(f.nodes.layout.layout, counters)
-		defer ids.Close()
+		defer closeOrWarn(cmd, ids)
 		open := func(ctx context.Context) (service.Generator, error) {
-			return f.nodes.open(ctx, cmd, counters.Store, nodes, lease.WithLogger(log)) // which also hears which nodes are held
+			return f.nodes.open(ctx, cmd, counters.Store.Leases, nodes, lease.WithLogger(log)) // which also hears which nodes are held
 		}
-		return ids.Run(ctx, log, open, func(ctx context.Context) error {
+		return ids.Run(ctx, open, func(ctx context.Context) error {
 			log.Info("listening", "address", listener.Addr().String(), "tls", tlsConfig != nil, "max_connections", maxConnections)
 			return httpapi.New(ids, access, log).Serve(ctx, listener, maxConnections, tlsConfig)
 		})

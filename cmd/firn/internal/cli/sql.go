@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,9 +10,9 @@ import (
 
 func sqlCommand() *cobra.Command {
 	var (
-		spec   layoutFlag
-		server string
-		node   decimalFlag
+		spec    layoutFlag
+		dialect sqlgen.Dialect
+		node    decimalFlag
 	)
 	cmd := &cobra.Command{
 		Use:   "sql --dialect postgres|mysql [--node N]",
@@ -38,19 +37,16 @@ gives the new ID.`,
 		Example: `  firn sql --dialect postgres --node 31 | psql -v ON_ERROR_STOP=1 shop
   firn sql --dialect mysql --layout sonyflake | mysql shop`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			dialect, err := sqlgen.ParseDialect(server)
-			if err != nil {
-				return usage("give --dialect: " + err.Error())
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if dialect != sqlgen.Postgres && dialect != sqlgen.MySQL {
+				return usage("give --dialect: use postgres, or mysql for MySQL and MariaDB")
 			}
 			var script string
-			if l := spec.layout; cmd.Flags().Changed("node") {
-				script, err = sqlgen.FunctionsWithNext(dialect, l, int64(node))
-				if warning := lifeWarning(l, time.Now()); warning != "" {
-					warn(cmd, warning)
-				}
+			if cmd.Flags().Changed("node") {
+				script, err = sqlgen.FunctionsWithNext(dialect, spec.layout, int64(node))
+				warnOfLife(cmd, spec.layout)
 			} else {
-				script, err = sqlgen.Functions(dialect, l)
+				script, err = sqlgen.Functions(dialect, spec.layout)
 			}
 			if err != nil {
 				return usageError{err}
@@ -61,7 +57,7 @@ gives the new ID.`,
 	}
 	flags := cmd.Flags()
 	spec.register(flags)
-	flags.StringVar(&server, "dialect", "", "the dialect's `NAME`: postgres, or mysql for MySQL and MariaDB")
+	flags.StringVar((*string)(&dialect), "dialect", "", "the dialect's `NAME`: postgres, or mysql for MySQL and MariaDB")
 	flags.Var(&node, "node", "add firn_next(), which issues IDs as this node")
 	ignoreVariable(flags, "node")
 	return cmd

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -41,16 +40,12 @@ func (f *storeFlags) check(cmd *cobra.Command) error {
 	return usage("give --store (or FIRN_STORE) the URL of the store that all your hosts share, or --store local if this host is the only one")
 }
 
-func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*storeurl.Store, error) {
+func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (storeurl.Store, error) {
 	if err := f.check(cmd); err != nil {
-		return nil, err
+		return storeurl.Store{}, err
 	}
 	if cmd.Flags().Changed("store") && f.url != localStore {
-		s, err := storeurl.Open(ctx, f.url)
-		if errors.Is(err, storeurl.ErrURL) {
-			err = usageError{err}
-		}
-		return s, err
+		return storeurl.Open(ctx, f.url)
 	}
 	s, created, err := storeurl.OpenLocal()
 	if err == nil && created != "" {

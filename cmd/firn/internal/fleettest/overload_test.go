@@ -155,7 +155,7 @@ func serveSerials(t *testing.T, dir string, keys ...string) webServer {
 	opened, err := storeurl.Open(ctx, "file://"+dir)
 	idtest.Check(t, err)
 	for _, key := range keys {
-		_, err := service.Counters{Store: opened}.Create(ctx, service.Serial, key, service.SerialFormat{Period: serial.Month, Width: 9, Zone: time.UTC})
+		_, err := service.Counters{Store: opened}.Create(ctx, service.Serial, key, time.UTC, serial.WithPeriod(serial.Month), serial.WithWidth(9))
 		idtest.Check(t, err)
 	}
 	w := listening(firn(t, "serve", "--listen", "127.0.0.1:0", "--store", "file://"+dir, "--ttl", ttl.String()))

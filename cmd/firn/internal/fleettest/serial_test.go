@@ -24,8 +24,7 @@ func wrongClockClosesNothing(t *testing.T, url string) {
 	s, err := storeurl.Open(ctx, url)
 	idtest.Check(t, err)
 	defer s.Close()
-	serials, err := s.Serials()
-	idtest.Check(t, err)
+	serials := s.Serials
 	open := func(now time.Time) *serial.Generator {
 		g, err := serial.Open(ctx, serials, "clock", time.UTC, serial.WithWallClock(func() time.Time { return now }))
 		idtest.Check(t, err)

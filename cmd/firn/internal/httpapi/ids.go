@@ -43,13 +43,11 @@ func (s *Server) issue(w http.ResponseWriter, r *http.Request) error {
 	return s.send(w, r, q, f)
 }
 
-// leafSnowflake ignores its key, as Leaf does.
-func (s *Server) leafSnowflake(w http.ResponseWriter, r *http.Request) error {
-	return s.send(w, r, service.Request{Kind: service.Snowflake, Count: 1}, leafFrame)
-}
-
-func (s *Server) leafSegment(w http.ResponseWriter, r *http.Request) error {
-	return s.send(w, r, service.Request{Kind: service.Segment, Key: r.PathValue("key"), Count: 1}, leafFrame)
+// leaf returns the handler of one of Leaf's routes. A Snowflake ID ignores the key, as it does in Leaf.
+func (s *Server) leaf(kind service.Kind) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		return s.send(w, r, service.Request{Kind: kind, Key: r.PathValue("key"), Count: 1}, leafFrame)
+	}
 }
 
 // send has all the IDs before it sends any, so that a failure is never a 200.

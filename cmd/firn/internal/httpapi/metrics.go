@@ -50,7 +50,7 @@ func newMetrics(ids *service.Service) *metrics {
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
 	m.issued.WithLabelValues(string(service.Snowflake))
-	for _, kind := range service.CounterKinds() {
+	for _, kind := range service.CounterKinds {
 		m.blocked.WithLabelValues(string(kind))
 	}
 	return m

@@ -39,8 +39,8 @@ func (s *Server) routes() []route {
 	return []route{
 		{path: "/v1/ids", methods: getOrPost, handle: s.issue},
 		{path: "/v1/ids/{id}", methods: get, handle: s.decode},
-		{path: "/api/snowflake/get/{key}", methods: getOrPost, handle: s.leafSnowflake},
-		{path: "/api/segment/get/{key}", methods: getOrPost, handle: s.leafSegment},
+		{path: "/api/snowflake/get/{key}", methods: getOrPost, handle: s.leaf(service.Snowflake)},
+		{path: "/api/segment/get/{key}", methods: getOrPost, handle: s.leaf(service.Segment)},
 		{path: "/healthz", methods: get, public: true, handle: s.healthz},
 		{path: "/readyz", methods: get, public: true, handle: s.readyz},
 		{path: "/metrics", methods: get, handle: s.metrics.serve},

@@ -45,7 +45,7 @@ func newFixture(t *testing.T, access Access) *fixture {
 	idtest.Check(t, err)
 	f := &fixture{t: t, counters: service.Counters{Store: b}}
 	for kind, key := range map[service.Kind]string{service.Segment: "orders", service.Serial: service.DefaultKey} {
-		source, err := f.counters.Create(ctx, kind, key, service.SerialFormat{Period: serial.Month, Width: 2, Prefix: `"`, Zone: time.UTC})
+		source, err := f.counters.Create(ctx, kind, key, time.UTC, serial.WithPeriod(serial.Month), serial.WithWidth(2), serial.WithPrefix(`"`))
 		idtest.Check(t, err)
 		idtest.Check(t, source.Close())
 	}
@@ -53,9 +53,9 @@ func newFixture(t *testing.T, access Access) *fixture {
 	idtest.Check(t, err)
 	f.generator, err = lease.Open(ctx, b.Leases, standard, lease.WithEngine(engine.WithClock(f.clock)))
 	idtest.Check(t, err)
-	t.Cleanup(func() { f.generator.Close() })
 	f.Server = New(service.New(standard, f.counters), access, slog.New(slog.NewTextHandler(&f.logged, nil)))
-	t.Cleanup(f.service.Close)
+	ids := f.service
+	t.Cleanup(func() { ids.Close() })
 	f.service.Use(f.generator)
 	return f
 }

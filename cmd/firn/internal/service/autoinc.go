@@ -8,9 +8,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/firn/firn/cmd/firn/internal/storeurl"
 	"github.com/firn/firn/engine/autoinc"
+	"github.com/firn/firn/engine/serial"
 	"github.com/firn/firn/engine/store"
 )
 
@@ -20,7 +22,7 @@ type autoIncs struct {
 	failover  store.Failover
 }
 
-func newAutoIncs(databases []storeurl.Database, step int) autoIncs {
+func newAutoIncs(step int, databases ...storeurl.Database) autoIncs {
 	a := autoIncs{step: step, failover: databases[0].Failover}
 	for _, db := range databases {
 		a.databases = append(a.databases, db.DB)
@@ -62,7 +64,7 @@ func (a autoIncs) open(ctx context.Context, key string) (Source, error) {
 	return autoIncSource(a.existing(ctx, key))
 }
 
-func (a autoIncs) create(ctx context.Context, key string, _ SerialFormat) (Source, error) {
+func (a autoIncs) create(ctx context.Context, key string, _ *time.Location, _ []serial.Option) (Source, error) {
 	return autoIncSource(autoinc.Open(ctx, a.databases, key, a.options()...))
 }
 

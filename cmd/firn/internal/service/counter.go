@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/firn/firn/cmd/firn/internal/storeurl"
+	"github.com/firn/firn/engine/serial"
 	"github.com/firn/firn/engine/store"
 )
 
@@ -45,8 +46,7 @@ func (c Counter) after(f store.CounterFailover) Counter {
 
 // Counters says where the counters are.
 type Counters struct {
-	// Store may be nil.
-	Store *storeurl.Store
+	Store storeurl.Store
 	// Databases are those of autoinc, in the order of their offsets. With none, it uses the Store.
 	// They all have one failover mode.
 	Databases []storeurl.Database
@@ -57,25 +57,27 @@ type Counters struct {
 // A counterKind does the work of the methods of [Counters] for one kind.
 type counterKind interface {
 	open(ctx context.Context, key string) (Source, error)
-	create(ctx context.Context, key string, format SerialFormat) (Source, error)
+	create(ctx context.Context, key string, zone *time.Location, format []serial.Option) (Source, error)
 	list(ctx context.Context, keys []string) ([]Counter, error)
 	raise(ctx context.Context, key string, next int64) error
 }
 
 func (c Counters) of(kind Kind) (counterKind, error) {
-	switch kind {
-	case AutoInc:
-		if len(c.Databases) > 0 {
-			return newAutoIncs(c.Databases, c.Step), nil
-		}
-		db, err := c.Store.Database()
-		return newAutoIncs([]storeurl.Database{db}, c.Step), err
-	case Segment:
-		s, err := c.Store.Segments()
-		return segments{s}, err
-	case Serial:
-		s, err := c.Store.Serials()
-		return serials{s}, err
+	switch {
+	case kind == AutoInc && len(c.Databases) > 0:
+		return newAutoIncs(c.Step, c.Databases...), nil
+	case kind == AutoInc && c.Store.Database.DB != nil:
+		return newAutoIncs(c.Step, c.Store.Database), nil
+	case kind == AutoInc:
+		return nil, badInput("kind autoinc needs PostgreSQL or MySQL, as --store or --database")
+	case kind == Segment && c.Store.Segments != nil:
+		return segments{c.Store.Segments}, nil
+	case kind == Segment:
+		return nil, badInput("kind segment needs a file, PostgreSQL or MySQL store, which keep what they commit")
+	case kind == Serial && c.Store.Serials != nil:
+		return serials{c.Store.Serials}, nil
+	case kind == Serial:
+		return nil, badInput("kind serial needs a file, Redis, PostgreSQL or MySQL store")
 	}
 	return nil, badInput("kind %s has no counters; use autoinc, segment or serial", kind)
 }
@@ -94,13 +96,13 @@ func (c Counters) Open(ctx context.Context, kind Kind, key string) (Source, erro
 }
 
 // Create is Open for a command that soon ends. It creates the key if it is new, and reserves only the values
-// that are taken, so that runs leave no gaps between them.
-func (c Counters) Create(ctx context.Context, kind Kind, key string, format SerialFormat) (Source, error) {
+// that are taken, so that runs leave no gaps between them. Only a serial has a zone and a format.
+func (c Counters) Create(ctx context.Context, kind Kind, key string, zone *time.Location, format ...serial.Option) (Source, error) {
 	k, err := c.of(kind)
 	if err != nil {
 		return c.Open(ctx, kind, key) // a UUID, or the same error
 	}
-	return k.create(ctx, key, format)
+	return k.create(ctx, key, zone, format)
 }
 
 // List returns the counters of a kind, or of every kind that the stores can keep if kind is empty. Given keys,
@@ -111,7 +113,7 @@ func (c Counters) List(ctx context.Context, kind Kind, keys ...string) (all []Co
 	}
 	kinds := []Kind{kind}
 	if kind == "" {
-		kinds = counterKinds
+		kinds = CounterKinds
 	}
 	keepsAny := false
 	var unreadable error
@@ -132,7 +134,7 @@ func (c Counters) List(ctx context.Context, kind Kind, keys ...string) (all []Co
 		all = append(all, found...)
 	}
 	if !keepsAny {
-		return nil, storeurl.Unsupported("this store keeps no counters; they need a file, Redis, PostgreSQL or MySQL store")
+		return nil, badInput("this store keeps no counters; they need a file, Redis, PostgreSQL or MySQL store")
 	}
 	if len(all) == 0 && len(keys) > 0 && unreadable == nil {
 		return nil, fmt.Errorf("%w: %q", store.ErrNoCounter, keys[0])

@@ -29,14 +29,12 @@ func TestOpenCreatesNothingAndItsErrorsTellTheCause(t *testing.T) {
 			t.Errorf("%s, no store: %v", kind, err)
 		}
 	}
-	db, err := b.Database()
-	idtest.Check(t, err)
 	var tables int
-	if err := db.QueryRow("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'").Scan(&tables); err != nil || tables != 0 {
+	if err := b.Database.QueryRow("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'").Scan(&tables); err != nil || tables != 0 {
 		t.Errorf("%d tables, %v", tables, err)
 	}
 
-	_, err = service.Counters{Store: b, Step: 5}.Create(ctx, service.AutoInc, "wide", service.SerialFormat{})
+	_, err = service.Counters{Store: b, Step: 5}.Create(ctx, service.AutoInc, "wide", nil)
 	idtest.Check(t, err)
 	source, err := counters.Open(ctx, service.AutoInc, "wide")
 	idtest.Check(t, err)
@@ -53,14 +51,14 @@ func TestOpenCreatesNothingAndItsErrorsTellTheCause(t *testing.T) {
 }
 
 func TestAStoreOfLeasesAloneSaysWhatItLacks(t *testing.T) {
-	counters := service.Counters{Store: &storeurl.Store{Leases: struct{ store.Leases }{}}}
+	counters := service.Counters{Store: storeurl.Store{Leases: struct{ store.Leases }{}}}
 	if found, err := counters.List(ctx, ""); len(found) != 0 || !service.IsBadInput(err) || !strings.Contains(err.Error(), "keeps no counters") {
 		t.Errorf("listed %v, %v", found, err)
 	}
 	for _, kind := range []service.Kind{service.AutoInc, service.Segment, service.Serial} {
 		_, listErr := counters.List(ctx, kind)
 		_, openErr := counters.Open(ctx, kind, "a")
-		_, createErr := counters.Create(ctx, kind, "a", service.SerialFormat{})
+		_, createErr := counters.Create(ctx, kind, "a", nil)
 		for _, err := range []error{listErr, openErr, createErr, counters.Raise(ctx, kind, "a", 5)} {
 			if !service.IsBadInput(err) || !strings.Contains(err.Error(), "kind "+string(kind)+" needs") {
 				t.Errorf("%s: %v", kind, err)

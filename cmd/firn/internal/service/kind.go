@@ -29,10 +29,8 @@ const (
 	UUID7     Kind = "uuid7"
 )
 
-var counterKinds = []Kind{AutoInc, Segment, Serial}
-
-// CounterKinds returns the kinds that have keys.
-func CounterKinds() []Kind { return slices.Clone(counterKinds) }
+// CounterKinds are the kinds that have keys.
+var CounterKinds = []Kind{AutoInc, Segment, Serial}
 
 // DefaultKey is the counter of a caller that names none.
 const DefaultKey = "default"
@@ -46,7 +44,7 @@ func ParseKind(name string) (Kind, error) {
 }
 
 // IsCounter reports whether k has keys, and needs a store for them.
-func (k Kind) IsCounter() bool { return slices.Contains(counterKinds, k) }
+func (k Kind) IsCounter() bool { return slices.Contains(CounterKinds, k) }
 
 // CheckFormat refuses a format that k does not have. The zero format is each kind's usual one, and a UUID in
 // hex is its 32 digits.
@@ -64,8 +62,8 @@ func (e inputError) Error() string { return string(e) }
 
 func badInput(format string, args ...any) error { return inputError(fmt.Sprintf(format, args...)) }
 
-// IsBadInput reports whether err is the fault of a kind, key, format or setting that the caller chose.
+// IsBadInput reports whether err is the fault of a kind, key, format, URL or setting that the caller chose.
 func IsBadInput(err error) bool {
-	return errors.As(err, new(inputError)) || errors.As(err, new(storeurl.Unsupported)) ||
+	return errors.As(err, new(inputError)) || errors.Is(err, storeurl.ErrURL) ||
 		errors.Is(err, store.ErrInvalid) || errors.Is(err, store.ErrName)
 }

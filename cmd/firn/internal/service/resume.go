@@ -22,16 +22,17 @@ func (c Counters) Resume(ctx context.Context, kind Kind, how store.Resumption, k
 			return err
 		}
 	}
-	var stores []*storeurl.Store
+	var stores []storeurl.Store
 	var failures []error
 	databases := c.Databases
 	if kind != "" && kind != AutoInc {
 		databases = nil
 	}
-	if _, err := c.Store.Resumer(); err == nil {
+	if c.Store.Resumer != nil {
 		stores = append(stores, c.Store)
 	} else if len(databases) == 0 {
-		return err
+		return badInput("this store has nothing to resume: only Redis, PostgreSQL and MySQL stop their counters after a loss; " +
+			"to move a counter on, use firn counter raise")
 	}
 	for k, db := range databases {
 		s, err := db.Store(ctx)
@@ -58,7 +59,7 @@ func (c Counters) Resume(ctx context.Context, kind Kind, how store.Resumption, k
 
 // checkOnly refuses keys that would reach a counter of another kind than the one given, if any is.
 func (c Counters) checkOnly(ctx context.Context, kind Kind, keys []string) error {
-	for _, other := range counterKinds {
+	for _, other := range CounterKinds {
 		k, err := c.of(other)
 		if kind == "" || other == kind || err != nil {
 			continue
@@ -78,14 +79,10 @@ func (c Counters) checkOnly(ctx context.Context, kind Kind, keys []string) error
 }
 
 // resumeIn resumes one key, or all if none is given. It is enough that one of the stores has the key.
-func resumeIn(ctx context.Context, stores []*storeurl.Store, how store.Resumption, key ...string) error {
+func resumeIn(ctx context.Context, stores []storeurl.Store, how store.Resumption, key ...string) error {
 	var results []error
 	for _, s := range stores {
-		resumer, err := s.Resumer()
-		if err == nil {
-			err = resumer.Resume(ctx, how, key...)
-		}
-		results = append(results, err)
+		results = append(results, s.Resumer.Resume(ctx, how, key...))
 	}
 	others := slices.DeleteFunc(slices.Clone(results), func(err error) bool { return errors.Is(err, store.ErrNoCounter) })
 	if len(others) == 0 && len(results) > 0 {

@@ -3,8 +3,10 @@ package service
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/firn/firn/engine/segment"
+	"github.com/firn/firn/engine/serial"
 	"github.com/firn/firn/engine/store"
 )
 
@@ -15,7 +17,7 @@ func (s segments) open(ctx context.Context, key string) (Source, error) {
 	return numberSource{g.Fill, g.Close}, err
 }
 
-func (s segments) create(ctx context.Context, key string, _ SerialFormat) (Source, error) {
+func (s segments) create(ctx context.Context, key string, _ *time.Location, _ []serial.Option) (Source, error) {
 	// The generator only creates the key. It would reserve more than is asked for.
 	g, err := segment.Open(ctx, s.store, key)
 	fill := func(ctx context.Context, dst []int64) (int, error) {

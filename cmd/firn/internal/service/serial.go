@@ -10,18 +10,6 @@ import (
 	"github.com/firn/firn/engine/store"
 )
 
-// A SerialFormat is what a new serial is given, and an old one must have.
-type SerialFormat struct {
-	Period serial.Period
-	Width  int
-	Prefix string
-	Zone   *time.Location
-
-	Template string
-	// PeriodIsDefault leaves the period to the template, if there is one.
-	PeriodIsDefault bool
-}
-
 type serialSource struct{ *serial.Generator }
 
 func (s serialSource) Append(ctx context.Context, dst []byte, n int, style Style) ([]byte, error) {
@@ -45,12 +33,8 @@ func (s serials) open(ctx context.Context, key string) (Source, error) {
 	return serialSource{g}, err
 }
 
-func (s serials) create(ctx context.Context, key string, f SerialFormat) (Source, error) {
-	opts := []serial.Option{serial.WithWidth(f.Width), serial.WithPrefix(f.Prefix), serial.WithTemplate(f.Template)}
-	if !f.PeriodIsDefault {
-		opts = append(opts, serial.WithPeriod(f.Period))
-	}
-	g, err := serial.Open(ctx, s.store, key, f.Zone, opts...)
+func (s serials) create(ctx context.Context, key string, zone *time.Location, format []serial.Option) (Source, error) {
+	g, err := serial.Open(ctx, s.store, key, zone, format...)
 	return serialSource{g}, err
 }
 

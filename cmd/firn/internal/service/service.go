@@ -3,9 +3,10 @@ package service
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/firn/firn/engine"
 	"github.com/firn/firn/engine/lease"
@@ -52,8 +53,14 @@ func (s *Service) Layout() layout.Layout { return s.layout }
 // Use gives the service its generator.
 func (s *Service) Use(g Generator) { s.snowflakes.Store(&Snowflakes{g, leaseWait}) }
 
-// Close closes the counters that requests have opened.
-func (s *Service) Close() { s.sources.close() }
+// Close closes the generator, and the counters that requests have opened. Call it once those have drained.
+func (s *Service) Close() error {
+	defer s.sources.close()
+	if g := s.snowflakes.Load(); g != nil {
+		return g.Close()
+	}
+	return nil
+}
 
 // Issue appends the values that r asks for to dst, as [Source.Append] does.
 func (s *Service) Issue(ctx context.Context, dst []byte, r Request) ([]byte, error) {
@@ -90,37 +97,28 @@ func (s *Service) Stats() lease.Stats {
 }
 
 // Run opens the generator and serves at the same time, so that a liveness probe is answered during a wait for
-// the lease. It closes the generator only after serve has drained its requests.
-func (s *Service) Run(ctx context.Context, log *slog.Logger,
-	open func(context.Context) (Generator, error), serve func(context.Context) error) (err error) {
-	ctx, fail := context.WithCancel(ctx)
-	defer fail()
-	var generator Generator
-	var openErr error
+// the lease. Either one's failure ends the other.
+func (s *Service) Run(ctx context.Context, open func(context.Context) (Generator, error), serve func(context.Context) error) error {
+	running, ctx := errgroup.WithContext(ctx)
 	opened := make(chan struct{})
-	go func() {
-		defer close(opened)
-		if generator, openErr = open(ctx); openErr != nil {
-			fail()
-		} else {
+	running.Go(func() error {
+		generator, err := open(ctx)
+		if err == nil {
 			s.Use(generator)
+			close(opened)
 		}
-	}()
+		return err
+	})
 	select {
 	case <-opened:
 	case <-time.After(headStart):
+	case <-ctx.Done():
 	}
 	if ctx.Err() == nil {
-		err = serve(ctx)
+		running.Go(func() error { return serve(ctx) })
 	}
-	fail()
-	<-opened
-	if openErr == nil {
-		if err := generator.Close(); err != nil {
-			log.Warn(err.Error())
-		}
-	} else if !errors.Is(openErr, context.Canceled) {
-		return openErr
+	if err := running.Wait(); !errors.Is(err, context.Canceled) {
+		return err
 	}
-	return err
+	return nil
 }

@@ -43,7 +43,7 @@ type entry struct {
 
 func newSources(counters Counters) *sources {
 	s := &sources{counters: counters, openings: make(map[Kind]*semaphore.Weighted), entries: make(map[sourceName]*entry)}
-	for _, kind := range counterKinds {
+	for _, kind := range CounterKinds {
 		s.openings[kind] = semaphore.NewWeighted(maxOpenings)
 	}
 	return s

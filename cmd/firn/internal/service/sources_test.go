@@ -42,9 +42,9 @@ func (s *heldSerials) ListSerials(ctx context.Context, keys ...string) ([]store.
 
 func newHeldService(t *testing.T, keys ...string) (*Service, *heldSerials) {
 	held := &heldSerials{Store: memstore.New(), release: make(chan struct{})}
-	counters := Counters{Store: &storeurl.Store{Leases: held}}
+	counters := Counters{Store: storeurl.Store{Serials: held}}
 	for _, key := range keys {
-		_, err := counters.Create(t.Context(), Serial, key, SerialFormat{Period: serial.Month, Width: 9, Zone: time.UTC})
+		_, err := counters.Create(t.Context(), Serial, key, time.UTC, serial.WithPeriod(serial.Month), serial.WithWidth(9))
 		idtest.Check(t, err)
 	}
 	return New(layout.Layout{}, counters), held

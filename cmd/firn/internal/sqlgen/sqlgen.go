@@ -39,14 +39,6 @@ const (
 	MySQL    Dialect = "mysql"
 )
 
-// ParseDialect returns the dialect with that name.
-func ParseDialect(name string) (Dialect, error) {
-	if d := Dialect(name); d == Postgres || d == MySQL {
-		return d, nil
-	}
-	return "", errors.New("use postgres, or mysql for MySQL and MariaDB")
-}
-
 // Functions returns a script that installs firn_time, firn_node and firn_min_id, and may be run again.
 func Functions(d Dialect, l layout.Layout) (string, error) {
 	return describe(l).render(d)

@@ -14,17 +14,17 @@ import (
 )
 
 // OpenLocal opens the file store in the user's state directory. If that is new, created is its path.
-func OpenLocal() (s *Store, created string, err error) {
+func OpenLocal() (s Store, created string, err error) {
 	state, err := stateDir()
 	if err != nil {
-		return nil, "", fmt.Errorf("no place for the local store; set XDG_STATE_HOME or give --store: %w", err)
+		return Store{}, "", fmt.Errorf("no place for the local store; set XDG_STATE_HOME or give --store: %w", err)
 	}
 	dir := filepath.Join(state, "firn")
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		created = dir
 	}
 	if s, err = openDir(dir); err != nil {
-		return nil, "", fmt.Errorf("%w: set XDG_STATE_HOME, or give --store", err)
+		return Store{}, "", fmt.Errorf("%w: set XDG_STATE_HOME, or give --store", err)
 	}
 	return s, created, nil
 }
@@ -41,9 +41,9 @@ func stateDir() (string, error) {
 	return filepath.Join(home, ".local", "state"), err
 }
 
-func openFile(u *url.URL) (*Store, error) {
+func openFile(u *url.URL) (Store, error) {
 	if (u.Host != "" && u.Host != "localhost") || u.Path == "" || u.RawQuery != "" || u.User != nil {
-		return nil, badURL("a file store is file:// and an absolute path, such as file:///var/lib/firn")
+		return Store{}, badURL("a file store is file:// and an absolute path, such as file:///var/lib/firn")
 	}
 	if drive := strings.TrimPrefix(u.Path, "/"); filepath.VolumeName(drive) != "" {
 		return openDir(drive)
@@ -51,11 +51,11 @@ func openFile(u *url.URL) (*Store, error) {
 	return openDir(u.Path)
 }
 
-func openDir(dir string) (*Store, error) {
+func openDir(dir string) (Store, error) {
 	s, err := filestore.New(dir)
 	if err != nil {
-		return nil, err
+		return Store{}, err
 	}
-	counters, err := filestore.New(dir) // a client serves its callers from one queue
-	return &Store{Leases: s, counters: counters}, err
+	counters, err := filestore.New(dir) // a client has one queue, where renewals must not wait behind counters
+	return Store{Leases: s, Segments: counters, Serials: counters}, err
 }

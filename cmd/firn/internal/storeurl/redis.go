@@ -27,12 +27,12 @@ func (redisLog) Printf(ctx context.Context, format string, args ...any) {
 // A connector makes the client for one form of URL. It is given only the client's settings.
 type connector func(context.Context, *url.URL, url.Values) (redis.UniversalClient, error)
 
-func openRedis(ctx context.Context, u *url.URL, connect connector) (*Store, error) {
+func openRedis(ctx context.Context, u *url.URL, connect connector) (Store, error) {
 	settings := u.Query()
 	horizon, hasHorizon, horizonErr := takeHorizon(settings)
 	durable, _, durableErr := takeSetting(settings, "durable", "true or false", strconv.ParseBool)
 	if err := cmp.Or(horizonErr, durableErr); err != nil {
-		return nil, err
+		return Store{}, err
 	}
 	var opts []redisstore.Option
 	if hasHorizon {
@@ -43,14 +43,14 @@ func openRedis(ctx context.Context, u *url.URL, connect connector) (*Store, erro
 	}
 	client, err := connect(ctx, u, settings)
 	if err != nil {
-		return nil, err
+		return Store{}, err
 	}
 	s, err := redisstore.New(client, opts...)
 	if err != nil {
 		client.Close()
-		return nil, badURL(err.Error())
+		return Store{}, badURL(err.Error())
 	}
-	return &Store{Leases: s, closers: []io.Closer{client}}, nil
+	return Store{Leases: s, Serials: s, Resumer: s, closers: []io.Closer{client}}, nil
 }
 
 func connectServer(ctx context.Context, u *url.URL, settings url.Values) (redis.UniversalClient, error) {

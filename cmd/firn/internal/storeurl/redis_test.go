@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/firn/firn/internal/testkit/idtest"
 )
 
@@ -25,8 +27,10 @@ func TestSentinelURL(t *testing.T) {
 func TestClusterURL(t *testing.T) {
 	u, err := parse("rediss+cluster://:pw@h1,[::1]:7001/0")
 	idtest.Check(t, err)
-	c, err := clusterConfig(u, u.Query())
+	client, err := connectCluster(t.Context(), u, u.Query()) // which dials only for its first command
 	idtest.Check(t, err)
+	defer client.Close()
+	c := client.(*redis.ClusterClient).Options()
 	if !slices.Equal(c.Addrs, []string{"h1:6379", "[::1]:7001"}) || c.Password != "pw" || c.TLSConfig == nil || !c.ContextTimeoutEnabled {
 		t.Errorf("got %+v", c)
 	}

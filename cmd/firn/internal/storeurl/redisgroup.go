@@ -24,14 +24,6 @@ func asOneServer(u *url.URL, addr, path string, settings url.Values) string {
 }
 
 func connectCluster(_ context.Context, u *url.URL, settings url.Values) (redis.UniversalClient, error) {
-	config, err := clusterConfig(u, settings)
-	if err != nil {
-		return nil, err
-	}
-	return redis.NewClusterClient(config), nil
-}
-
-func clusterConfig(u *url.URL, settings url.Values) (*redis.ClusterOptions, error) {
 	addrs, err := splitHosts(u.Host, "6379")
 	if err != nil {
 		return nil, err
@@ -46,7 +38,7 @@ func clusterConfig(u *url.URL, settings url.Values) (*redis.ClusterOptions, erro
 	config.Addrs = append(config.Addrs, addrs[1:]...)
 	config.ContextTimeoutEnabled = true
 	config.Dialer = groupDialer(config.DialTimeout, config.TLSConfig)
-	return config, nil
+	return redis.NewClusterClient(config), nil
 }
 
 func connectSentinel(ctx context.Context, u *url.URL, settings url.Values) (redis.UniversalClient, error) {

@@ -32,15 +32,11 @@ type Database struct {
 }
 
 // OpenDatabase opens a postgres or mysql URL, and does not connect yet.
-func OpenDatabase(rawURL string) (Database, error) {
+func OpenDatabase(rawURL string) (db Database, err error) {
 	u, err := parse(rawURL)
 	if err != nil {
-		return Database{}, err
+		return db, err
 	}
-	return openDatabase(u)
-}
-
-func openDatabase(u *url.URL) (db Database, err error) {
 	settings := u.Query()
 	failover, _, failoverErr := takeSetting(settings, "failover", "block, skip or trust", parseFailover)
 	horizon, hasHorizon, horizonErr := takeHorizon(settings)
@@ -79,7 +75,7 @@ func parseFailover(name string) (store.Failover, error) {
 func openPostgres(u url.URL, settings url.Values) (*sql.DB, error) {
 	for _, name := range []string{"sslrootcert", "sslcert", "sslkey"} {
 		if slices.ContainsFunc(settings[name], isHuge) {
-			return nil, badURL(fmt.Sprintf("the file of %s is larger than %d bytes, so it must be the wrong file", name, maxPEMSize))
+			return nil, badURL(fmt.Sprintf("the file of %s is larger than %d bytes or is a device, so it must be the wrong file", name, maxPEMSize))
 		}
 	}
 	// By default pgx names its prepared statements, which a pooler's next connection to the server does not have.
@@ -101,19 +97,10 @@ func openPostgres(u url.URL, settings url.Values) (*sql.DB, error) {
 // maxPEMSize holds a whole system's bundle of certificates.
 const maxPEMSize = 1 << 20
 
-// isHuge is for a file that pgx would read whole. It counts, since a device has no size, and leaves a pipe to pgx,
-// since that can be read only once.
+// isHuge is for a file that pgx would read whole. A device has no size, and may have no end.
 func isHuge(path string) bool {
-	if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe != 0 {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	size, _ := io.CopyN(io.Discard, file, maxPEMSize+1)
-	return size > maxPEMSize
+	info, err := os.Stat(path)
+	return err == nil && (info.Size() > maxPEMSize || info.Mode()&os.ModeDevice != 0 && path != os.DevNull)
 }
 
 func openMySQL(u *url.URL, settings url.Values) (*sql.DB, error) {
@@ -141,27 +128,27 @@ func openMySQL(u *url.URL, settings url.Values) (*sql.DB, error) {
 	return sql.OpenDB(connector), nil
 }
 
-func openSQL(ctx context.Context, u *url.URL) (*Store, error) {
-	db, err := openDatabase(u)
+func openSQL(ctx context.Context, rawURL string) (Store, error) {
+	db, err := OpenDatabase(rawURL)
 	if err != nil {
-		return nil, err
+		return Store{}, err
 	}
 	s, err := db.Store(ctx)
 	if err != nil {
 		db.Close()
-		return nil, err
+		return Store{}, err
 	}
 	s.closers = append(s.closers, db)
 	return s, nil
 }
 
 // Store connects to the database as a store. Closing that leaves the database open.
-func (db Database) Store(ctx context.Context) (*Store, error) {
+func (db Database) Store(ctx context.Context) (Store, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	s, err := sqlstore.Open(ctx, db.DB, db.options...)
 	if err != nil {
-		return nil, err
+		return Store{}, err
 	}
-	return &Store{Leases: s, db: db, closers: []io.Closer{s}}, nil
+	return Store{Leases: s, Segments: s, Serials: s, Resumer: s, Database: db, closers: []io.Closer{s}}, nil
 }

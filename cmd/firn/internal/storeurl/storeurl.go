@@ -3,7 +3,6 @@
 package storeurl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,19 +22,14 @@ const (
 // ErrURL reports a URL that names no store.
 var ErrURL = errors.New("bad store URL")
 
-// An Unsupported error says that a store cannot keep what was asked for, and which stores can.
-type Unsupported string
-
-func (e Unsupported) Error() string { return string(e) }
-
-// A Store is an open store. The nil Store keeps no counters.
+// A Store is an open store, seen as each thing that it can keep. The rest are nil, so the zero Store keeps nothing.
 type Store struct {
-	// Leases is the library's store. The other interfaces that it implements are the Store's capabilities.
-	Leases store.Leases
-	// counters, if set, is a second client of the same store, so that renewals never queue behind counters.
-	counters store.Leases
+	Leases   store.Leases
+	Segments store.Segments
+	Serials  store.Serials
+	Resumer  store.Resumer
+	Database Database
 
-	db      Database // zero unless the store is an SQL database
 	closers []io.Closer
 }
 
@@ -44,10 +38,10 @@ const Prefixes = "file://, kubernetes://, redis://, rediss://, redis+sentinel://
 	"rediss+cluster://, postgres:// or mysql://"
 
 // Open opens the store at a URL that starts with one of [Prefixes].
-func Open(ctx context.Context, rawURL string) (*Store, error) {
+func Open(ctx context.Context, rawURL string) (Store, error) {
 	u, err := parse(rawURL)
 	if err != nil {
-		return nil, err
+		return Store{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -63,46 +57,13 @@ func Open(ctx context.Context, rawURL string) (*Store, error) {
 	case "redis+cluster", "rediss+cluster":
 		return openRedis(ctx, u, connectCluster)
 	case "postgres", "postgresql", "mysql":
-		return openSQL(ctx, u)
+		return openSQL(ctx, rawURL)
 	}
-	return nil, badURL("it must start with " + Prefixes)
-}
-
-// Segments returns the store's segment counters, or an [Unsupported] error.
-func (s *Store) Segments() (store.Segments, error) {
-	return capability[store.Segments](s, "kind segment needs a file, PostgreSQL or MySQL store, which keep what they commit")
-}
-
-// Serials returns the store's serial counters, or an [Unsupported] error.
-func (s *Store) Serials() (store.Serials, error) {
-	return capability[store.Serials](s, "kind serial needs a file, Redis, PostgreSQL or MySQL store")
-}
-
-// Resumer returns what ends the block of the store's counters, or an [Unsupported] error.
-func (s *Store) Resumer() (store.Resumer, error) {
-	return capability[store.Resumer](s, "this store has nothing to resume: only Redis, PostgreSQL and MySQL stop their counters after a loss; "+
-		"to move a counter on, use firn counter raise")
-}
-
-// Database returns the SQL database that the store is, or an [Unsupported] error.
-func (s *Store) Database() (Database, error) {
-	if s == nil || s.db.DB == nil {
-		return Database{}, Unsupported("kind autoinc needs PostgreSQL or MySQL, as --store or --database")
-	}
-	return s.db, nil
-}
-
-func capability[C any](s *Store, otherwise Unsupported) (none C, _ error) {
-	if s != nil {
-		if c, ok := cmp.Or(s.counters, s.Leases).(C); ok {
-			return c, nil
-		}
-	}
-	return none, otherwise
+	return Store{}, badURL("it must start with " + Prefixes)
 }
 
 // Close closes the store and its connections.
-func (s *Store) Close() error {
+func (s Store) Close() error {
 	var errs []error
 	for _, closer := range s.closers {
 		errs = append(errs, closer.Close())
