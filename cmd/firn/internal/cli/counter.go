@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -92,14 +93,18 @@ those that are first used later. It covers the loss that has happened, and no la
 			if skip {
 				how = store.ResumeSkip
 			}
-			if err := counters.Resume(ctx, f.kind, how, keys...); err != nil {
+			if err := counters.Resume(ctx, how, keys...); err != nil {
 				return nil, err
 			}
-			return counters.List(ctx, f.kind, keys...)
+			return counters.List(ctx, "", keys...)
 		}),
 	}
 	cmd.Flags().BoolVar(&nothingLost, "nothing-lost", false, "go on from what the store has")
 	cmd.Flags().BoolVar(&skip, "skip", false, "jump by a gap (SQL only)")
+	cmd.Flags().Func("kind", "no `KIND` can be resumed alone", func(string) error {
+		return errors.New("resume covers a key in every kind; leave out --kind, or use firn counter raise")
+	})
+	ignoreVariable(cmd.Flags(), "kind") // which is there for gen
 	// Each is a statement about one loss, and a variable would outlive it.
 	ignoreVariable(cmd.Flags(), "nothing-lost")
 	ignoreVariable(cmd.Flags(), "skip")

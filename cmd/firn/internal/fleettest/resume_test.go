@@ -87,7 +87,7 @@ func TestResumeOnANewRedis(t *testing.T) {
 	paste(t, url, command[1])
 	expectOutput(t, `^\d+01\n`, gen("it's")...)
 	expectOutput(t, `blocked`, gen("other")...)
-	paste(t, url, "firn counter resume --nothing-lost --kind serial")
+	paste(t, url, "firn counter resume --nothing-lost")
 	expectOutput(t, `^\d+01\n`, gen("other")...)
 	expectOutput(t, `^\d+01\n`, gen("later")...)
 }
@@ -119,13 +119,13 @@ func TestResumeCoversWhatItIsToldAndNoMore(t *testing.T) {
 	w.awaitStatus("/v1/ids?kind=segment&key=rest", http.StatusServiceUnavailable)
 	w.expectMetrics(`firn_counter_blocked_total{kind="segment"} 1`, `firn_counter_blocked_total{kind="serial"} 0`)
 
-	inStore(`"shared" is a key of autoinc`, "counter", "resume", "own", "shared", "--skip", "--kind", "segment")
-	inBoth(`"shared" is a key of segment`, "counter", "resume", "shared", "--skip", "--kind", "autoinc")
-	inStore(`name the keys, or leave out --kind`, "counter", "resume", "--skip", "--kind", "segment")
+	inStore(`every kind; leave out --kind`, "counter", "resume", "own", "shared", "--skip", "--kind", "segment")
+	inBoth(`every kind; leave out --kind`, "counter", "resume", "shared", "--skip", "--kind", "autoinc")
+	inStore(`every kind; leave out --kind`, "counter", "resume", "--skip", "--kind", "segment")
 	inStore(`^firn: .*"typo"`, "counter", "resume", "typo", "--skip")
 	inStore(`^KIND.*\n(segment .* blocked: .*firn counter resume.*\n){3}$`, "counter", "--kind", "segment")
 
-	inStore(`^KIND.*\nsegment +own +2 .* ok\n`, "counter", "resume", "own", "--nothing-lost", "--kind", "segment")
+	inStore(`^KIND.*\nsegment +own +2 .* ok\n`, "counter", "resume", "own", "--nothing-lost")
 	inBoth(`^KIND.*\n(autoinc +spread .* ok\n){2}`, "counter", "resume", "spread", "--skip", "--store", first)
 	inBoth(`^2\d{4}\n`, "gen", "--kind", "autoinc", "--key", "spread") // one gap, though the first database was named twice
 	inBoth(`^KIND.*\n(autoinc +shared .* blocked: .*\n){2}$`, "counter", "show", "shared")
