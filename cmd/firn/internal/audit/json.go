@@ -2,6 +2,8 @@ package audit
 
 import (
 	"bufio"
+	"encoding/json"
+	"fmt"
 	"io"
 
 	"github.com/firn/firn/layout"
@@ -10,63 +12,72 @@ import (
 // WriteJSON writes the report as one JSON object, with IDs as strings in format. It streams, where
 // encoding/json would hold the whole text in memory. No string in it needs escaping.
 func (r *Report) WriteJSON(w io.Writer, format layout.Format) error {
-	p := &printer{Report: r, format: format, out: bufio.NewWriterSize(w, 64<<10)}
-	p.textf(`{"clean":%t,"layout":"%v","count":%d,"distinct":%d,"unreadable":%d,"future":%d,"duplicated":%d`,
+	out := bufio.NewWriterSize(w, 64<<10) // it keeps its first error, which Flush returns
+	r.writeSummaryJSON(out, format)
+	var text []byte
+	for in := range r.eachIncident {
+		text = r.appendIncidentJSON(text, in)
+		for k, copies := range counted(in.keys) {
+			if k != in.first() {
+				text = append(text, ',')
+			}
+			text = format.Append(append(text, `{"id":"`...), r.id(k))
+			text = appendTime(text, `","time":"`, r.time(k))
+			text = appendNumber(text, `","node":`, r.node(k))
+			text = appendNumber(text, `,"sequence":`, r.sequence(k))
+			if k.isSmall() {
+				text = append(text, `,"small":true`...)
+			}
+			text = append(appendNumber(text, `,"copies":`, copies), '}')
+			_, _ = out.Write(text)
+			text = text[:0]
+		}
+		_, _ = out.WriteString("]}")
+		text = append(text, ',') // it goes out only if another incident follows
+	}
+	fmt.Fprintln(out, "]}")
+	return out.Flush()
+}
+
+// writeSummaryJSON stops where the first incident starts.
+func (r *Report) writeSummaryJSON(out io.Writer, format layout.Format) {
+	fmt.Fprintf(out, `{"clean":%t,"layout":"%v","count":%d,"distinct":%d,"unreadable":%d,"future":%d,"duplicated":%d`,
 		r.Clean(), r.Layout, r.Count, r.Distinct, r.Unreadable, r.Future, r.Duplicated)
 	if r.Small > 0 {
-		p.text(`,"small":`).number(r.Small)
+		fmt.Fprintf(out, `,"small":%d`, r.Small)
 	}
+	span, rounded := `"from":null,"to":null`, "null"
 	if r.hasDated() {
-		p.text(`,"from":"`).timeText(r.First).text(`","to":"`).timeText(r.Last).text(`"`)
-	} else {
-		p.text(`,"from":null,"to":null`)
+		span = fmt.Sprintf(`"from":%q,"to":%q`, r.First.Format(TimeFormat), r.Last.Format(TimeFormat))
 	}
-	if p.text(`,"rounded":`); r.Rounding == nil {
-		p.text("null")
-	} else {
-		p.textf(`{"cause":"%s","count":%d,"example":"%s"}`, r.Rounding.Cause, r.Rounding.Count, format.Text(r.Rounding.Example))
+	if r.Rounding != nil {
+		rounded = fmt.Sprintf(`{"cause":%q,"count":%d,"example":%q}`, r.Rounding.Cause, r.Rounding.Count, format.Text(r.Rounding.Example))
 	}
-	if r.Stamps != nil {
-		p.stampsJSON()
+	fmt.Fprintf(out, `,%s,"rounded":%s`, span, rounded)
+	if s := r.Stamps; s != nil {
+		fmt.Fprintf(out, `,"timestamps":{"agree":%t,"compared":%d,"disagree":%d`, s.agree(), s.Compared, s.Disagree)
+		if s.Disagree > 0 {
+			fmt.Fprintf(out, `,"example":%q`, format.Text(s.Example))
+		}
+		fmt.Fprint(out, "}")
 	}
-	p.text(`,"nodes":[`)
-	for i, node := range r.Nodes {
-		p.commaUnless(i == 0).number(node)
-	}
-	p.text(`],"incidents":[`)
-	first := true
-	r.eachIncident(func(in incident) {
-		p.commaUnless(first).incidentJSON(in)
-		first = false
-	})
-	return p.text("]}\n").out.Flush()
+	nodes, _ := json.Marshal(r.Nodes) // numbers cannot fail
+	fmt.Fprintf(out, `,"nodes":%s,"incidents":[`, nodes)
 }
 
-func (p *printer) incidentJSON(in incident) {
-	if node := p.node(in.first); in.isSmall() {
-		p.text(`{"node":null,"from":null,"to":null`)
-	} else {
-		p.text(`{"node":`).number(node)
-		if datacenter, worker, ok := p.splitNode(node); ok {
-			p.text(`,"datacenter":`).number(datacenter).text(`,"worker":`).number(worker)
-		}
-		p.text(`,"from":"`).timeText(p.time(in.first)).text(`","to":"`).timeText(p.time(in.last)).text(`"`)
+// appendIncidentJSON stops where the first duplicate starts.
+func (r *Report) appendIncidentJSON(dst []byte, in incident) []byte {
+	if in.first().isSmall() {
+		return append(dst, `{"node":null,"from":null,"to":null,"duplicates":[`...)
 	}
-	p.text(`,"duplicates":[`)
-	for k, copies := range p.duplicates(in) {
-		p.commaUnless(k == in.first).text(`{"id":"`).idText(p.id(k)).text(`","time":"`).timeText(p.time(k))
-		p.text(`","node":`).number(p.node(k)).text(`,"sequence":`).number(p.sequence(k))
-		if in.isSmall() {
-			p.text(`,"small":true`)
-		}
-		p.text(`,"copies":`).number(copies).text("}")
+	node := r.node(in.first())
+	dst = appendNumber(dst, `{"node":`, node)
+	if r.DatacenterBits() > 0 {
+		datacenter, worker, _ := r.SplitNode(node) // the node is one of the layout
+		dst = appendNumber(dst, `,"datacenter":`, datacenter)
+		dst = appendNumber(dst, `,"worker":`, worker)
 	}
-	p.text("]}")
-}
-
-func (p *printer) commaUnless(first bool) *printer {
-	if first {
-		return p
-	}
-	return p.text(",")
+	dst = appendTime(dst, `,"from":"`, r.time(in.first()))
+	dst = appendTime(dst, `","to":"`, r.time(in.last()))
+	return append(dst, `","duplicates":[`...)
 }

@@ -34,26 +34,21 @@ type Report struct {
 	Stamps *Stamps
 
 	keyer
-	sorted []key
+	// repeated holds all the copies of the keys that have several, in order.
+	repeated []key
 	// worst holds the largest incidents, from the largest down, and incidents counts them all.
 	worst     []incident
 	incidents int64
 }
 
-// copiesAt returns how often the i'th of the sorted keys occurs from there on.
-func (r *Report) copiesAt(i int) int {
-	copies := 1
-	for i+copies < len(r.sorted) && r.sorted[i+copies] == r.sorted[i] {
-		copies++
-	}
-	return copies
-}
-
-// duplicates yields the keys of an incident, with how often each occurs.
-func (r *Report) duplicates(in incident) iter.Seq2[key, int64] {
+// counted yields each of the sorted keys once, with how often it occurs.
+func counted(keys []key) iter.Seq2[key, int64] {
 	return func(yield func(key, int64) bool) {
-		for i, copies := in.start, 0; i < in.end; i += copies {
-			if copies = r.copiesAt(i); copies > 1 && !yield(r.sorted[i], int64(copies)) {
+		for start, end := 0, 0; start < len(keys); start = end {
+			for end < len(keys) && keys[end] == keys[start] {
+				end++
+			}
+			if !yield(keys[start], int64(end-start)) {
 				return
 			}
 		}
@@ -62,17 +57,20 @@ func (r *Report) duplicates(in incident) iter.Seq2[key, int64] {
 
 // Report audits the IDs added so far, as of now. There must be at least one.
 func (s *Set) Report(now time.Time) *Report {
-	r := &Report{Count: s.count, Nodes: make([]int64, 0, min(s.count, s.Nodes())), keyer: s.keyer, sorted: slices.Concat(s.chunks...)}
-	slices.Sort(r.sorted)
-	earliest, rounding, hasDatedRepeats := layout.ID(math.MaxInt64), newRoundingTally(s.Layout), false
-	for i, copies := 0, 0; i < len(r.sorted); i += copies {
-		k := r.sorted[i]
-		copies = r.copiesAt(i)
+	sorted := slices.Concat(s.chunks...)
+	slices.Sort(sorted)
+	// The repeated keys overwrite those that have been counted, and so take no memory of their own.
+	r := &Report{Count: s.count, Nodes: make([]int64, 0, min(s.count, s.Nodes())), keyer: s.keyer, repeated: sorted[:0]}
+	earliest, rounding := layout.ID(math.MaxInt64), newRoundingTally(s.Layout)
+	for k, copies := range counted(sorted) {
 		if r.Distinct++; copies > 1 {
 			r.Duplicated++
+			for range copies {
+				r.repeated = append(r.repeated, k)
+			}
 		}
-		if k >= smallBit {
-			r.Small += int64(copies)
+		if k.isSmall() {
+			r.Small += copies
 			continue
 		}
 		id, node := s.id(k), s.node(k)
@@ -80,17 +78,18 @@ func (s *Set) Report(now time.Time) *Report {
 		if len(r.Nodes) == 0 || r.Nodes[len(r.Nodes)-1] != node {
 			r.Nodes = append(r.Nodes, node)
 		}
-		if s.time(k).After(now) {
+		if s.unixMilli(k) > now.UnixMilli() {
 			r.Future++
 		}
-		hasDatedRepeats = hasDatedRepeats || copies > 1
 		rounding.add(id)
 	}
 	if r.hasDated() {
 		r.First, r.Last = s.time(s.key(earliest)), s.time(s.key(r.Latest))
 	}
-	r.Rounding = rounding.verdict(hasDatedRepeats)
-	r.eachIncident(r.rank)
+	r.Rounding = rounding.verdict(r.Duplicated > 0 && !r.repeated[0].isSmall())
+	for in := range r.eachIncident {
+		r.rank(in)
+	}
 	return r
 }
 
@@ -103,34 +102,34 @@ func (r *Report) Clean() bool {
 
 // An incident is a stretch of one node's duplicates with no quiet gap in it, or else all the small duplicates.
 type incident struct {
-	first, last key
-	ids         int64
-	// start and end bound it in the sorted keys.
-	start, end int
+	// keys is a part of the repeated keys, and ids counts the distinct ones.
+	keys []key
+	ids  int64
 }
 
-func (in incident) isSmall() bool { return in.first >= smallBit }
+func (in incident) first() key { return in.keys[0] }
 
-// eachIncident visits the incidents by node, then by time, and the small one last.
-func (r *Report) eachIncident(visit func(incident)) {
-	var in incident
-	for i, copies := 0, 0; i < len(r.sorted); i += copies {
-		if copies = r.copiesAt(i); copies == 1 {
-			continue
+func (in incident) last() key { return in.keys[len(in.keys)-1] }
+
+// eachIncident yields the incidents by node, then by time, and the small one last.
+func (r *Report) eachIncident(yield func(incident) bool) {
+	for rest := r.repeated; len(rest) > 0; {
+		end, ids := 1, int64(1)
+		for ; end < len(rest) && r.isOneIncident(rest[end-1], rest[end]); end++ {
+			if rest[end-1] != rest[end] {
+				ids++
+			}
 		}
-		k := r.sorted[i]
-		goesOn := in.isSmall() || k < smallBit && r.node(k) == r.node(in.last) && r.time(k).UnixMilli()-r.time(in.last).UnixMilli() <= quietGap.Milliseconds()
-		if in.ids > 0 && !goesOn {
-			visit(in)
+		if !yield(incident{rest[:end], ids}) {
+			return
 		}
-		if in.ids == 0 || !goesOn {
-			in = incident{first: k, start: i}
-		}
-		in.last, in.end, in.ids = k, i+copies, in.ids+1
+		rest = rest[end:]
 	}
-	if in.ids > 0 {
-		visit(in)
-	}
+}
+
+func (r *Report) isOneIncident(k, next key) bool {
+	return k == next || k.isSmall() ||
+		!next.isSmall() && r.node(k) == r.node(next) && r.unixMilli(next)-r.unixMilli(k) <= quietGap.Milliseconds()
 }
 
 // rank counts an incident, and keeps it if it is among the largest.

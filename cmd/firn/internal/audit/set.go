@@ -12,6 +12,8 @@ type key uint64
 
 const smallBit key = 1 << 63
 
+func (k key) isSmall() bool { return k >= smallBit }
+
 // A keyer converts between the IDs of a layout and keys.
 type keyer struct {
 	layout.Layout
@@ -42,10 +44,12 @@ func (k *keyer) node(of key) int64 { return int64(of&^smallBit) >> (63 - k.nodeB
 
 func (k *keyer) sequence(of key) int64 { return int64(of) & (1<<k.sequenceBits - 1) }
 
-func (k *keyer) time(of key) time.Time {
+func (k *keyer) unixMilli(of key) int64 {
 	tick := int64(of) & (1<<(63-k.nodeBits) - 1) >> k.sequenceBits
-	return time.UnixMilli(k.epochMillis + tick*k.tickMillis).UTC()
+	return k.epochMillis + tick*k.tickMillis
 }
+
+func (k *keyer) time(of key) time.Time { return time.UnixMilli(k.unixMilli(of)).UTC() }
 
 // LeastDated returns the least ID of l that is large enough to hold a time. One below it is a number from a
 // counter, as a table has from before it took up Snowflake IDs: it would date from the first minutes of the

@@ -2,142 +2,175 @@ package audit
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 
 	"github.com/firn/firn/layout"
 )
 
+const (
+	// indent starts a further line under a heading of the summary.
+	indent      = "\n            "
+	inferAdvice = "find the layout with firn layout --infer --time-column NAME FILE"
+)
+
+var culprits = map[string]string{"spreadsheet": "a spreadsheet", "javascript": "JavaScript", "float": "a float"}
+
 // WriteText writes the report for people: a summary, then every duplicate, with IDs in format.
 func (r *Report) WriteText(w io.Writer, format layout.Format) error {
-	p := &printer{Report: r, format: format, out: bufio.NewWriterSize(w, 64<<10)}
-	p.summary()
-	p.eachIncident(func(in incident) {
-		p.text("\n").incidentText(in).text("\n")
-		for k, copies := range p.duplicates(in) {
-			if p.text("  ").idText(p.id(k)); !in.isSmall() {
-				p.text(" time=").timeText(p.time(k)).text(" node=").number(p.node(k)).text(" sequence=").number(p.sequence(k))
+	out := bufio.NewWriterSize(w, 64<<10) // it keeps its first error, which Flush returns
+	r.writeSummary(out, format)
+	var text []byte
+	for in := range r.eachIncident {
+		text = append(r.appendIncident(append(text, '\n'), in), '\n')
+		for k, copies := range counted(in.keys) {
+			text = format.Append(append(text, "  "...), r.id(k))
+			if !k.isSmall() {
+				text = appendTime(text, " time=", r.time(k))
+				text = appendNumber(text, " node=", r.node(k))
+				text = appendNumber(text, " sequence=", r.sequence(k))
 			}
-			p.text(" copies=").number(copies).text("\n")
+			text = append(appendNumber(text, " copies=", copies), '\n')
+			_, _ = out.Write(text)
+			text = text[:0]
 		}
-	})
-	return p.out.Flush()
+	}
+	return out.Flush()
 }
 
-func (p *printer) summary() {
-	p.textf("IDs         %d (%d distinct)\n", p.Count, p.Distinct)
-	if p.Unreadable > 0 {
-		p.text("Unreadable  ").count(p.Unreadable, "row").text("\n")
+func (r *Report) writeSummary(out io.Writer, format layout.Format) {
+	fmt.Fprintf(out, "IDs         %d (%d distinct)\n", r.Count, r.Distinct)
+	if r.Unreadable > 0 {
+		fmt.Fprintf(out, "Unreadable  %s\n", count(r.Unreadable, "row"))
 	}
-	if p.Small > 0 {
-		p.text("Small       ").count(p.Small, "ID").text(" too small to hold a time, checked only for duplicates\n")
+	if r.Small > 0 {
+		fmt.Fprintf(out, "Small       %s too small to hold a time, checked only for duplicates\n", count(r.Small, "ID"))
 	}
-	if p.hasDated() {
-		p.text("Time        ").timeText(p.First).text(" to ").timeText(p.Last).text("\n")
-		p.textf("Nodes       %d seen: ", len(p.Nodes))
-		p.nodeRanges()
-	} else {
-		p.text("Time        none\nNodes       none")
+	span, nodes, future, rounded, duplicates := "none", "none", "none", "no sign of it", "none"
+	if r.hasDated() {
+		span = r.First.Format(TimeFormat) + " to " + r.Last.Format(TimeFormat)
+		nodes = fmt.Sprintf("%d seen: %s", len(r.Nodes), ranges(r.Nodes))
 	}
-
-	if p.text("\nFuture      "); p.Future == 0 {
-		p.text("none")
-	} else {
-		p.count(p.Future, "ID").text(", the latest ").idText(p.Latest).text(" on ").nodeText(p.node(p.key(p.Latest)))
-		p.text("; a clock was ahead, or the layout is not ").text(p.String())
+	if r.Future > 0 {
+		future = fmt.Sprintf("%s, the latest %s%s; a clock was ahead, or the layout is not %v",
+			count(r.Future, "ID"), format.Text(r.Latest), r.appendNode(nil, r.key(r.Latest)), r.Layout)
 	}
-	if p.Stamps != nil {
-		p.stampsText()
+	if r.Rounding != nil {
+		rounded = fmt.Sprintf("%s, such as %s, apparently by %s"+indent+"Rounding makes duplicates of its own: export the IDs again as text.",
+			count(r.Rounding.Count, "ID"), format.Text(r.Rounding.Example), culprits[r.Rounding.Cause])
 	}
-	if p.text("\nRounded     "); p.Rounding == nil {
-		p.text("no sign of it")
-	} else {
-		p.count(p.Rounding.Count, "ID").text(", such as ").idText(p.Rounding.Example).text(", apparently by ")
-		p.text(p.Rounding.culprit()).text("\n            Rounding makes duplicates of its own: export the IDs again as text.")
+	if r.Duplicated > 0 {
+		duplicates = r.duplicatesText()
 	}
-	if p.text("\nDuplicates  "); p.Duplicated == 0 {
-		p.text("none\n")
-		return
+	fmt.Fprintf(out, "Time        %s\nNodes       %s\nFuture      %s\n", span, nodes, future)
+	if r.Stamps != nil {
+		fmt.Fprintf(out, "Timestamps  %s\n", r.Stamps.text(format))
 	}
-	p.count(p.Duplicated, "ID").text(" with ").count(p.Count-p.Distinct, "extra row").text(", in ").count(p.incidents, "incident")
-	if p.incidents > int64(len(p.worst)) {
-		p.text("; the largest")
-	}
-	p.text(":\n")
-	for _, in := range p.worst {
-		p.text("            ").incidentText(in).text("\n")
-	}
+	fmt.Fprintf(out, "Rounded     %s\nDuplicates  %s\n", rounded, duplicates)
 }
 
-// nodeRanges writes the nodes as 0-3, 7.
-func (p *printer) nodeRanges() {
-	const mostRanges = 32
-	nodes := p.Nodes
-	for shown := 0; len(nodes) > 0; shown++ {
-		if shown == mostRanges {
-			p.textf(" and %d more", len(nodes))
-			return
+func (r *Report) duplicatesText() string {
+	text := fmt.Appendf(nil, "%s with %s, in %s", count(r.Duplicated, "ID"), count(r.Count-r.Distinct, "extra row"), count(r.incidents, "incident"))
+	if r.incidents > int64(len(r.worst)) {
+		text = append(text, "; the largest"...)
+	}
+	text = append(text, ':')
+	for _, in := range r.worst {
+		text = r.appendIncident(append(text, indent...), in)
+	}
+	return string(text)
+}
+
+func (s *Stamps) text(format layout.Format) string {
+	const advice = indent + "Check --zone, or " + inferAdvice + "."
+	if s.Compared == 0 {
+		return "no row has both a timestamp and an ID that holds a time" + advice
+	} else if s.Disagree == 0 {
+		return "agree with the IDs in " + count(s.Compared, "row")
+	}
+	share := fmt.Sprintf("disagree with the IDs in %d of %s", s.Disagree, count(s.Compared, "row"))
+	example := fmt.Sprintf(indent+"%s is dated %s, and its row %s", format.Text(s.Example), s.Dated.Format(TimeFormat), s.Stamped.Format(TimeFormat))
+	if s.agree() {
+		return share + ", too few to blame the layout" + example
+	}
+	return share + example + advice
+}
+
+// ranges writes nodes as 0-3, 7.
+func ranges(nodes []int64) string {
+	const most = 32
+	var shown []string
+	for len(nodes) > 0 {
+		if len(shown) == most {
+			return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(nodes))
 		}
-		if shown > 0 {
-			p.text(", ")
-		}
-		length := 1
+		text, length := fmt.Sprint(nodes[0]), 1
 		for length < len(nodes) && nodes[length] == nodes[length-1]+1 {
 			length++
 		}
-		if p.number(nodes[0]); length > 1 {
-			p.text("-").number(nodes[length-1])
+		if length > 1 {
+			text += fmt.Sprint("-", nodes[length-1])
 		}
-		nodes = nodes[length:]
+		shown, nodes = append(shown, text), nodes[length:]
 	}
+	return strings.Join(shown, ", ")
 }
 
-func (p *printer) nodeText(node int64) {
-	p.text("node ").number(node)
-	if datacenter, worker, ok := p.splitNode(node); ok {
-		p.text(" (datacenter ").number(datacenter).text(", worker ").number(worker).text(")")
+// count writes a number and its noun.
+func count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
+	return fmt.Sprint(n, " ", noun)
 }
 
-func (p *printer) incidentText(in incident) *printer {
-	if p.count(in.ids, "ID"); in.isSmall() {
-		return p.text(" too small to hold a time")
+func (r *Report) appendNode(dst []byte, of key) []byte {
+	dst = appendNumber(dst, " on node ", r.node(of))
+	if r.DatacenterBits() > 0 {
+		datacenter, worker, _ := r.SplitNode(r.node(of)) // the node is one of the layout
+		dst = appendNumber(dst, " (datacenter ", datacenter)
+		dst = append(appendNumber(dst, ", worker ", worker), ')')
 	}
-	first, last := p.time(in.first), p.time(in.last)
-	if p.text(" on ").nodeText(p.node(in.first)); first.Equal(last) {
-		return p.text(" at ").timeText(first)
-	}
-	return p.text(" from ").timeText(first).text(" to ").timeText(last)
+	return dst
 }
 
-func (r *Rounding) culprit() string {
-	if r.Cause == "javascript" {
-		return "JavaScript"
+func (r *Report) appendIncident(dst []byte, in incident) []byte {
+	if dst = append(appendNumber(dst, "", in.ids), " ID"...); in.ids != 1 {
+		dst = append(dst, 's')
 	}
-	return "a " + r.Cause
+	if in.first().isSmall() {
+		return append(dst, " too small to hold a time"...)
+	}
+	dst = r.appendNode(dst, in.first())
+	first, last := r.time(in.first()), r.time(in.last())
+	if first.Equal(last) {
+		return appendTime(dst, " at ", first)
+	}
+	return appendTime(appendTime(dst, " from ", first), " to ", last)
 }
 
 // Faults says in one line why the report is not clean.
 func (r *Report) Faults() string {
-	var line strings.Builder
-	p := &printer{Report: r, out: bufio.NewWriter(&line)}
+	var faults []string
 	if r.incidents == 1 {
-		p.text("; duplicates of ").incidentText(r.worst[0])
+		faults = append(faults, fmt.Sprintf("duplicates of %s", r.appendIncident(nil, r.worst[0])))
 	} else if r.incidents > 1 {
-		p.text("; duplicates of ").count(r.Duplicated, "ID").text(", above all ").incidentText(r.worst[0])
+		faults = append(faults, fmt.Sprintf("duplicates of %s, above all %s", count(r.Duplicated, "ID"), r.appendIncident(nil, r.worst[0])))
 	}
 	if r.Future > 0 {
-		p.text("; ").count(r.Future, "ID").text(" dated in the future")
+		faults = append(faults, count(r.Future, "ID")+" dated in the future")
 	}
 	if r.Rounding != nil {
-		p.text("; IDs that look rounded by ").text(r.Rounding.culprit())
+		faults = append(faults, "IDs that look rounded by "+culprits[r.Rounding.Cause])
 	}
 	if r.Unreadable > 0 {
-		p.text("; ").count(r.Unreadable, "unreadable row")
+		faults = append(faults, count(r.Unreadable, "unreadable row"))
 	}
-	if !r.Stamps.agree() {
-		p.stampsFault()
+	if s := r.Stamps; !s.agree() && s.Compared == 0 {
+		faults = append(faults, "no ID could be compared with a timestamp ("+inferAdvice+")")
+	} else if !s.agree() {
+		faults = append(faults, "IDs and timestamps disagree in "+count(s.Disagree, "row")+" ("+inferAdvice+")")
 	}
-	_ = p.out.Flush() // a Builder does not fail
-	return strings.TrimPrefix(line.String(), "; ")
+	return strings.Join(faults, "; ")
 }
