@@ -11,6 +11,7 @@ import (
 
 	"github.com/firn/firn/cmd/firn/internal/dump"
 	"github.com/firn/firn/cmd/firn/internal/timestamp"
+	"github.com/firn/firn/cmd/firn/internal/wholelines"
 	"github.com/firn/firn/engine/backfill"
 	"github.com/firn/firn/layout"
 )
@@ -29,58 +30,60 @@ type Job struct {
 	// Progress is told of each row that gets an ID.
 	Progress func()
 
-	// Written counts those rows.
-	Written int64
 	// Repeated counts the times that their zone had twice, and FirstRepeated is the line of one.
 	Repeated, FirstRepeated int64
 	// TooEarly is the error of the earliest time before the epoch, whose advice covers all the others.
 	TooEarly *dump.RowError
 	earliest time.Time
 
-	ids    *backfill.Generator
-	out    lineWriter
-	header []byte // nil until the input has shown its columns
-	line   []byte // reused for each row
+	ids *backfill.Generator
+	out io.Writer
+	// pending holds the lines that are not yet written. It is nil until the input has shown its columns.
+	pending []byte
 }
 
 // Run writes CSV of each row's key and new ID, under a header. It goes on after a bad row, and stops at any
 // other error. All that it has written is whole rows with good IDs either way. A header with no rows gives a header.
 func (j *Job) Run(in io.Reader, out io.Writer) error {
-	j.out = lineWriter{out: out}
-	j.Rows.Chosen = func(names []string) { j.header = header(names) }
+	j.out = out
+	j.Rows.Chosen = func(names []string) { j.pending = header(names) }
 	hasBadRow, report := false, j.Rows.BadRow
 	j.Rows.BadRow = func(err *dump.RowError) { hasBadRow = true; report(err) }
 	err := j.Rows.Times(in, j.writeRow)
 	switch {
-	case err != nil || j.ids != nil || hasBadRow:
-	case j.header == nil:
-		err = errNoTable
-	default:
-		err = j.out.writeLine(j.header)
+	case j.ids == nil && (err != nil || hasBadRow):
+		return err
+	case j.pending == nil:
+		return errNoTable
 	}
-	return cmp.Or(j.out.flush(), err)
+	return cmp.Or(j.flush(), err)
 }
 
-func (j *Job) writeRow(row dump.Row) error {
+func (j *Job) flush() error {
+	err := wholelines.Write(j.out, j.pending)
+	j.pending = j.pending[:0]
+	return err
+}
+
+func (j *Job) writeRow(row *dump.Row) error {
 	at, err := j.Times.Parse(row.Main)
 	if j.ids == nil && (errors.Is(err, timestamp.ErrNoZone) || errors.Is(err, timestamp.ErrAmbiguous)) {
 		return dump.Stop{Err: &dump.RowError{Line: row.Line, Err: err}} // if the first time has such a form, so have the others
 	} else if err != nil {
 		return err
 	}
-	line := j.line[:0]
+	lines := j.pending
 	for _, cell := range row.Others {
 		cell = strings.TrimSpace(cell)
 		if err := checkKey(cell); err != nil {
 			return err
 		}
-		line = appendCell(line, cell)
+		lines = appendCell(lines, cell)
 	}
 	if j.ids == nil {
 		if j.ids, err = j.Open(); err != nil {
 			return dump.Stop{Err: err}
 		}
-		_ = j.out.writeLine(j.header) // an error comes again with the next write
 	}
 	id, err := j.ids.At(at.Time)
 	if errors.Is(err, backfill.ErrBeforeEpoch) && (j.TooEarly == nil || at.Time.Before(j.earliest)) {
@@ -89,15 +92,16 @@ func (j *Job) writeRow(row dump.Row) error {
 	if err != nil {
 		return err
 	}
-	j.line = append(j.Format.Append(line, id), '\n')
-	if err := j.out.writeLine(j.line); err != nil {
-		return dump.Stop{Err: err}
+	const batch = 32 << 10
+	if j.pending = append(j.Format.Append(lines, id), '\n'); len(j.pending) > batch {
+		if err := j.flush(); err != nil {
+			return dump.Stop{Err: err}
+		}
 	}
 	if at.Repeat != 0 {
 		j.Repeated++
 		j.FirstRepeated = cmp.Or(j.FirstRepeated, row.Line)
 	}
-	j.Written++
 	j.Progress()
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -49,6 +50,8 @@ func TestRowsKeepTheirKeysAndOrder(t *testing.T) {
 	const count = 20_000
 	isBad := func(row int) bool { return row%1001 == 1000 }
 	job := newJob()
+	var written int
+	job.Progress = func() { written++ }
 	var badLines []int64
 	job.Rows.BadRow = func(err *dump.RowError) { badLines = append(badLines, err.Line) }
 	var output bytes.Buffer
@@ -73,8 +76,8 @@ func TestRowsKeepTheirKeysAndOrder(t *testing.T) {
 			t.Fatalf("row %d is %q", row, records[0])
 		}
 	}
-	if len(records) != 1 || job.Written != count-count/1001 {
-		t.Errorf("%d rows too many, and %d written", len(records)-1, job.Written)
+	if len(records) != 1 || written != count-count/1001 {
+		t.Errorf("%d rows too many, and %d written", len(records)-1, written)
 	}
 }
 
@@ -100,7 +103,11 @@ func TestFailuresEndTheRun(t *testing.T) {
 type killableWriter struct{ *testing.T }
 
 func (w killableWriter) Write(p []byte) (int, error) {
-	if len(p) > 512 || !bytes.HasSuffix(p, []byte("\n")) {
+	pipeAtom := 512
+	if runtime.GOOS == "linux" {
+		pipeAtom = 4096
+	}
+	if len(p) > pipeAtom || !bytes.HasSuffix(p, []byte("\n")) {
 		w.Fatalf("a write of %d bytes ends in %q", len(p), p[max(0, len(p)-30):])
 	}
 	return len(p), nil

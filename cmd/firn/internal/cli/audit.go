@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,11 +11,13 @@ import (
 	"github.com/firn/firn/cmd/firn/internal/audit"
 	"github.com/firn/firn/cmd/firn/internal/decode"
 	"github.com/firn/firn/cmd/firn/internal/dump"
+	"github.com/firn/firn/layout"
 )
 
 func auditCommand() *cobra.Command {
 	var input dumpFlags
 	var times timeFlags
+	var spec layoutFlag
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "audit [FILE...]",
@@ -52,7 +53,7 @@ and form one incident whose node, from and to are null.`,
   firn audit --layout sonyflake --time-column created_at orders.csv
   psql -c 'SELECT id FROM orders' | firn audit --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			report, err := auditFiles(cmd, &input, &times, args)
+			report, err := auditFiles(cmd, spec.layout, &input, &times, args)
 			if err != nil {
 				return err
 			}
@@ -70,29 +71,27 @@ and form one incident whose node, from and to are null.`,
 	}
 	input.register(cmd.Flags())
 	times.register(cmd.Flags())
+	spec.register(cmd.Flags())
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as one JSON object")
 	return cmd
 }
 
-func auditFiles(cmd *cobra.Command, input *dumpFlags, times *timeFlags, args []string) (*audit.Report, error) {
+func auditFiles(cmd *cobra.Command, l layout.Layout, input *dumpFlags, times *timeFlags, args []string) (*audit.Report, error) {
 	paths, err := dumpPaths(args)
 	if err != nil {
 		return nil, err
 	}
-	log, set, stamps := newDumpLog(cmd), audit.NewSet(input.spec.layout), audit.NewStamps(input.spec.layout)
+	log, set, stamps := newDumpLog(cmd), audit.NewSet(l), audit.NewStamps(l)
 	var preset string // that a link calls for
-	add := func(value dump.Value) error {
-		if value.Host != "" {
-			preset = cmp.Or(preset, decode.PresetOf(value.Host))
+	add := func(row *dump.Row) error {
+		if row.Host != "" {
+			preset = cmp.Or(preset, decode.PresetOf(row.Host))
 		}
-		return set.Add(value.ID)
-	}
-	read := func(in io.Reader) error {
-		return times.readIDs(in, log, input.column, input.form.format, add, stamps.Add)
+		return set.Add(row.ID)
 	}
 	for _, path := range paths {
 		before := set.Len()
-		if err := log.readFile(cmd, path, read); err != nil {
+		if err := log.readIDs(path, input, times, add, stamps.Add); err != nil {
 			return nil, err
 		}
 		if set.Len() == before { // an export that failed is not a clean one

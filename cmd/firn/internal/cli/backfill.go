@@ -27,9 +27,6 @@ type backfillFlags struct {
 	spillLimit time.Duration
 }
 
-// idleLeaseFlags are taken so that one set of flags or variables serves gen, serve and backfill.
-var idleLeaseFlags = []string{"ttl", "pool", "burst"}
-
 func backfillCommand() *cobra.Command {
 	var f backfillFlags
 	cmd := &cobra.Command{
@@ -65,8 +62,8 @@ FIRN_NODE and FIRN_WORKER are not read, since they name a node that a program al
 	f.form.register(flags)
 	flags.StringSliceVar(&f.keyColumns, "key-column", nil, "the `NAMES` or numbers of the columns that identify a row, with commas between them")
 	flags.DurationVar(&f.spillLimit, "spill-limit", backfill.DefaultSpillLimit, "how much later than its row an ID may be dated, when ticks are full")
-	for _, name := range idleLeaseFlags {
-		flags.Lookup(name).Hidden = true
+	for _, name := range []string{"ttl", "pool", "burst"} { // taken, so that one set of flags serves gen, serve and backfill
+		_ = flags.MarkDeprecated(name, "as --"+name+" has no effect on a backfill, which takes one node's whole past at once")
 	}
 	return cmd
 }
@@ -80,7 +77,9 @@ func (f *backfillFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.warn(cmd, nodes)
+	if isFixed(cmd.Flags()) { // nothing vouches for the node's past
+		warn(cmd, fmt.Sprintf("node %d is fixed, so these IDs are unique only if no writer and no other run has used it for these times", nodes.First))
+	}
 	keyColumns := f.keyColumns
 	if len(keyColumns) == 0 {
 		keyColumns = []string{""} // the reader chooses
@@ -96,7 +95,7 @@ func (f *backfillFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		return g, err
 	}
-	err = log.readFile(cmd, paths[0], func(in io.Reader) error { return outputError(job.Run(in, cmd.OutOrStdout())) })
+	err = log.readFile(paths[0], func(in io.Reader) error { return outputError(job.Run(in, cmd.OutOrStdout())) })
 	if err != nil && (log.badRows == 0 || !errors.Is(err, errClosedPipe)) {
 		return err
 	}
@@ -118,18 +117,6 @@ func (f *backfillFlags) check(cmd *cobra.Command) (lease.NodeRange, error) {
 		}
 	}
 	return f.nodes.check(cmd.Flags())
-}
-
-// warn speaks on every run in which nothing vouches for the node's past.
-func (f *backfillFlags) warn(cmd *cobra.Command, nodes lease.NodeRange) {
-	if isFixed(cmd.Flags()) {
-		warn(cmd, fmt.Sprintf("node %d is fixed, so these IDs are unique only if no writer and no other run has used it for these times", nodes.First))
-	}
-	for _, name := range idleLeaseFlags {
-		if cmd.Flags().Changed(name) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "firn: note: --%s has no effect on a backfill, which takes one node's whole past at once\n", name)
-		}
-	}
 }
 
 func (f *backfillFlags) open(cmd *cobra.Command, nodes lease.NodeRange) (*backfill.Generator, error) {
@@ -168,7 +155,7 @@ func concludeBackfill(log *dumpLog, job *backfillcsv.Job) error {
 		log.say(fmt.Sprintf("%sthe earliest time is on %v", log.prefix, job.TooEarly))
 	}
 	if log.badRows > 0 {
-		return fmt.Errorf("%s%d of %d rows got no ID", log.prefix, log.badRows, log.badRows+job.Written)
+		return fmt.Errorf("%s%d of %d rows got no ID", log.prefix, log.badRows, log.badRows+log.rows)
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -17,6 +15,7 @@ const millisecondTime = decode.TimeFormat
 
 func decodeCommand() *cobra.Command {
 	var input dumpFlags
+	var spec layoutFlag
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "decode [ID...]",
@@ -47,9 +46,14 @@ The key file has one key a line, in hex, in base64 or as text. A file of 16, 24 
 				return err
 			}
 			syntax := dump.Syntax{Format: input.form.format, UUIDs: true, OrderNumbers: true, Typed: true, Tokens: sealer}
-			values := newValueReader(cmd, syntax, input.column)
-			d := &decoder{layout: input.spec.layout, layoutGiven: cmd.Flags().Changed("layout"), asJSON: asJSON, out: values.out}
-			return values.finish(values.each(cmd, args, d.show))
+			answer := func(value dump.Value) (string, error) {
+				l := spec.layout
+				if preset := decode.PresetOf(value.Host); preset != "" && !cmd.Flags().Changed("layout") {
+					l = layout.Must(layout.Parse(preset))
+				}
+				return decode.Value(l, value, asJSON)
+			}
+			return (&converter{syntax: syntax, column: input.column, answer: answer}).run(cmd, args)
 		},
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
@@ -59,33 +63,8 @@ The key file has one key a line, in hex, in base64 or as text. A file of 16, 24 
 		return err
 	})
 	input.register(cmd.Flags())
+	spec.register(cmd.Flags())
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	cmd.Flags().String("key-file", "", "a `FILE` of the keys that open sealed IDs and opaque tokens, one a line, in hex or base64")
 	return cmd
-}
-
-type decoder struct {
-	layout      layout.Layout
-	layoutGiven bool
-	asJSON      bool
-	out         *bufio.Writer
-}
-
-func (d *decoder) show(value dump.Value, _ dump.Row) error {
-	l := d.layout
-	if preset := decode.PresetOf(value.Host); preset != "" && !d.layoutGiven {
-		l = layout.Must(layout.Parse(preset))
-	}
-	result, err := decode.Value(l, value)
-	if err != nil {
-		return err
-	}
-	line := []byte(nil)
-	if !d.asJSON {
-		line = []byte(result.String())
-	} else if line, err = json.Marshal(result); err != nil {
-		return err
-	}
-	_, _ = d.out.Write(append(line, '\n'))
-	return nil
 }

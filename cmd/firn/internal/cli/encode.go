@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 
@@ -38,44 +37,24 @@ line of JSON has several IDs, so export such data without them. --format is the 
 			if err != nil {
 				return err
 			}
-			values := newValueReader(cmd, dump.Syntax{Format: input.form.format, Typed: true, Tokens: sealer}, input.column)
-			e := &encoder{form: prefixed.Form{Prefix: prefix, Keys: (*sealing.Keys)(sealer), Tag: prefixed.TagOf(prefix)}, out: values.out}
-			err = values.each(cmd, args, e.write)
-			e.fillTo(values.lastBad)
-			return values.finish(err)
+			syntax := dump.Syntax{Format: input.form.format, Typed: true, Tokens: sealer}
+			form := prefixed.Form{Prefix: prefix, Keys: (*sealing.Keys)(sealer), Tag: prefixed.TagOf(prefix)}
+			answer := func(value dump.Value) (string, error) {
+				switch {
+				case value.ID == 0:
+					return "", errors.New("0 stands for no ID, and has no typed form")
+				case value.Prefix != "" && value.Prefix != prefix:
+					return "", fmt.Errorf("the ID has the type %q, but --type is %q", value.Prefix, prefix)
+				}
+				return string(form.Append(nil, value.ID)), nil
+			}
+			return (&converter{syntax: syntax, column: input.column, answer: answer, keepsLines: true}).run(cmd, args)
 		},
 	}
-	input.registerInput(cmd.Flags())
+	input.register(cmd.Flags())
 	parsedVar(cmd.Flags(), &prefix, "type", "the `PREFIX` of the IDs, such as ord", func(text string) (string, error) {
 		return text, prefixed.CheckPrefix(text)
 	})
 	cmd.Flags().String("key-file", "", "a `FILE` of keys, one a line, in hex or base64; the first seals")
 	return cmd
-}
-
-type encoder struct {
-	form prefixed.Form
-	out  *bufio.Writer
-	// lines is how many have been written.
-	lines int64
-}
-
-func (e *encoder) write(value dump.Value, row dump.Row) error {
-	switch {
-	case value.ID == 0:
-		return errors.New("0 stands for no ID, and has no typed form")
-	case value.Prefix != "" && value.Prefix != e.form.Prefix:
-		return fmt.Errorf("the ID has the type %q, but --type is %q", value.Prefix, e.form.Prefix)
-	}
-	e.fillTo(row.Line - 1)
-	_, _ = e.out.Write(append(e.form.Append(e.out.AvailableBuffer(), value.ID), '\n'))
-	e.lines++
-	return nil
-}
-
-// fillTo writes empty lines, up to and including line.
-func (e *encoder) fillTo(line int64) {
-	for ; e.lines < line; e.lines++ {
-		_ = e.out.WriteByte('\n')
-	}
 }

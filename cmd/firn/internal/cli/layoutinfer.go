@@ -13,17 +13,15 @@ import (
 
 // inferFlags say how layout --infer reads its rows.
 type inferFlags struct {
-	on     bool
-	column string
-	form   formatFlag
-	times  timeFlags
+	on    bool
+	input dumpFlags
+	times timeFlags
 }
 
 func (f *inferFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.on, "infer", false, "work out the layout of the IDs in FILE from their rows' times")
-	flags.StringVar(&f.column, "column", "", "the `NAME` of the column of IDs, or its number from 1")
-	f.form.register(flags)
+	f.input.register(flags)
 	f.times.register(flags)
 }
 
@@ -38,10 +36,7 @@ func (f *inferFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	var sample infer.Sample
 	log := newDumpLog(cmd)
-	read := func(in io.Reader) error {
-		return f.times.readIDs(in, log, f.column, f.form.format, func(dump.Value) error { return nil }, sample.Add)
-	}
-	if err := log.readFile(cmd, paths[0], read); err != nil {
+	if err := log.readIDs(paths[0], &f.input, &f.times, func(*dump.Row) error { return nil }, sample.Add); err != nil {
 		return err
 	}
 	result, err := sample.Infer()

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -12,55 +13,69 @@ import (
 	"github.com/firn/firn/layout/opaque"
 )
 
-// A valueReader is the input of decode and encode: their arguments, or else a dump on standard input.
-type valueReader struct {
+// A converter is decode or encode. It answers each of the arguments, or else each row of a dump on standard input.
+type converter struct {
 	syntax dump.Syntax
 	column string
-	// out keeps its first error, which the next flush returns.
-	out *bufio.Writer
-	// lastBad is the line of the last bad row.
-	lastBad int64
+	answer func(dump.Value) (string, error)
+	// keepsLines puts each answer on the line that its row has.
+	keepsLines bool
+
+	// out keeps its first error, which the next flush returns. lines is how many it has been given.
+	out   *bufio.Writer
+	lines int64
 }
 
-func newValueReader(cmd *cobra.Command, syntax dump.Syntax, column string) *valueReader {
-	return &valueReader{syntax: syntax, column: column, out: bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)}
+func (c *converter) run(cmd *cobra.Command, args []string) error {
+	c.out = bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
+	var err error
+	if len(args) > 0 {
+		err = c.readArguments(args)
+	} else {
+		err = c.readDump(cmd)
+	}
+	return cmp.Or(outputError(c.out.Flush()), err)
 }
 
-// each gives use every value, with its line. An argument counts as a line, and a bad one ends the reading.
-func (r *valueReader) each(cmd *cobra.Command, args []string, use func(dump.Value, dump.Row) error) error {
-	for i, arg := range args {
-		value, err := r.syntax.Parse(arg)
+// readArguments stops at the first that is bad.
+func (c *converter) readArguments(args []string) error {
+	for _, arg := range args {
+		value, err := c.syntax.Parse(arg)
 		if err == nil {
-			err = use(value, dump.Row{Line: int64(i + 1)})
+			err = c.write(&dump.Row{Value: value})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if len(args) > 0 {
-		return nil
-	}
-	log := newDumpLog(cmd)
-	reader := log.reader(r.column)
-	reader.BadRow = func(err *dump.RowError) {
-		r.lastBad = max(r.lastBad, err.Line)
-		log.badRow(err)
-	}
-	if err := reader.IDs(flushingReader{cmd.InOrStdin(), r.out}, r.syntax, use); err != nil {
-		return err
-	}
-	if log.badRows > 0 {
-		return fmt.Errorf("rows that could not be %sd: %d", cmd.Name(), log.badRows)
-	}
 	return nil
 }
 
-// finish flushes the output, and returns err unless that fails.
-func (r *valueReader) finish(err error) error {
-	if flushErr := r.out.Flush(); flushErr != nil {
-		return outputError(flushErr)
+func (c *converter) readDump(cmd *cobra.Command) error {
+	log := newDumpLog(cmd)
+	err := log.reader(c.column).IDs(flushingReader{cmd.InOrStdin(), c.out}, c.syntax, c.write)
+	c.skipTo(log.lastBad)
+	if err == nil && log.badRows > 0 {
+		return fmt.Errorf("rows that could not be %sd: %d", cmd.Name(), log.badRows)
 	}
 	return err
+}
+
+func (c *converter) write(row *dump.Row) error {
+	answer, err := c.answer(row.Value)
+	if err == nil {
+		c.skipTo(row.Line - 1)
+		fmt.Fprintln(c.out, answer)
+		c.lines++
+	}
+	return err
+}
+
+// skipTo writes empty lines, up to and including line.
+func (c *converter) skipTo(line int64) {
+	for ; c.keepsLines && c.lines < line; c.lines++ {
+		fmt.Fprintln(c.out)
+	}
 }
 
 // A flushingReader flushes the output before it waits for input, so that a pipe streams.

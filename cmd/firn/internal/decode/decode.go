@@ -30,25 +30,23 @@ func JSON(l layout.Layout, text string, format layout.Format) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := Value(l, value)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(result)
+	object, err := Value(l, value, true)
+	return []byte(object), err
 }
 
-// Value returns the parts of an ID or a UUID, which print as one line and marshal as one JSON object.
-func Value(l layout.Layout, value dump.Value) (fmt.Stringer, error) {
+// Value returns the parts of an ID or a UUID, as one line of text or as one JSON object.
+func Value(l layout.Layout, value dump.Value, asJSON bool) (text string, err error) {
+	var parts fmt.Stringer
 	if value.UUID != nil {
-		return decodeUUID(*value.UUID), nil
+		parts = decodeUUID(*value.UUID)
+	} else if parts, err = decodeID(l, value); err != nil {
+		return "", err
 	}
-	d, err := decodeID(l, value.ID)
-	d.Type = value.Prefix
-	d.Small = value.ID > 0 && value.ID < audit.LeastDated(l) // no counter gives 0, but firn range does, for the epoch
-	if value.UserSuffix != nil {
-		d.UserSuffix = fmt.Sprintf("%06d", *value.UserSuffix)
+	if !asJSON {
+		return parts.String(), nil
 	}
-	return d, err
+	object, err := json.Marshal(parts)
+	return string(object), err
 }
 
 // decoded is an ID taken apart, in the form that --json prints.
@@ -67,12 +65,14 @@ type decoded struct {
 	Small bool `json:"small,omitempty"`
 }
 
-func decodeID(l layout.Layout, id layout.ID) (decoded, error) {
-	parts, err := l.Decompose(id)
+func decodeID(l layout.Layout, value dump.Value) (decoded, error) {
+	parts, err := l.Decompose(value.ID)
 	if err != nil {
 		return decoded{}, err
 	}
-	d := decoded{ID: id, Time: parts.Time.Format(TimeFormat), Node: parts.Node, Sequence: parts.Sequence}
+	d := decoded{ID: value.ID, Time: parts.Time.Format(TimeFormat), Node: parts.Node, Sequence: parts.Sequence}
+	d.Type, d.UserSuffix = value.Prefix, value.UserSuffix
+	d.Small = value.ID > 0 && value.ID < audit.LeastDated(l) // no counter gives 0, but firn range does, for the epoch
 	if l.DatacenterBits() > 0 {
 		d.Datacenter, d.Worker = new(int64), new(int64)
 		*d.Datacenter, *d.Worker, err = l.SplitNode(parts.Node)

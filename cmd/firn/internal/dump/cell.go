@@ -17,12 +17,12 @@ import (
 type Value struct {
 	ID   layout.ID
 	UUID *uuid.UUID
-	// UserSuffix is nil unless the ID came in an order number.
-	UserSuffix *int64
+	// UserSuffix is the last six digits of the order number that the ID came in, if any.
+	UserSuffix string
 	// Prefix is that of the typed ID that the ID came in, if any.
 	Prefix string
-	// Sealed says that a key opened the ID.
-	Sealed bool
+	// isSealed says that a key opened the ID.
+	isSealed bool
 	// Host is that of the link that the value came in, if any.
 	Host string
 }
@@ -52,9 +52,6 @@ var (
 
 // Parse reads a cell, which may be padded or quoted, or a link to the value.
 func (s Syntax) Parse(cell string) (Value, error) {
-	if id, err := s.Format.Parse(cell); err == nil { // nearly every cell of a large dump is a plain ID
-		return Value{ID: id}, nil
-	}
 	if cell = clean(cell); isLink(cell) {
 		return s.parseLink(cell)
 	}
@@ -65,14 +62,12 @@ func (s Syntax) parseBare(cell string) (Value, error) {
 	if cell == "" {
 		return Value{}, errors.New("the cell for the ID is empty")
 	}
-	if s.UUIDs {
-		if u := parseUUID(cell); u != nil {
-			return Value{UUID: u}, nil
-		}
+	if u := parseUUID(cell); u != nil && s.UUIDs {
+		return Value{UUID: u}, nil
 	}
 	if s.Tokens != nil {
 		if id, err := s.Tokens.Open(cell); err == nil {
-			return Value{ID: id, Sealed: true}, nil
+			return Value{ID: id, isSealed: true}, nil
 		}
 	}
 	if s.looksTyped(cell) {
@@ -89,7 +84,7 @@ func (s Syntax) parseBare(cell string) (Value, error) {
 	if s.OrderNumbers && s.Format == layout.Decimal {
 		// If the ID in it would be short, this is more likely an ID that overflowed.
 		if id, suffix, err := layout.ParseOrderNumber(cell); err == nil && id >= leastLong {
-			return Value{ID: id, UserSuffix: &suffix}, nil
+			return Value{ID: id, UserSuffix: fmt.Sprintf("%06d", suffix)}, nil
 		}
 	}
 	switch {
@@ -123,8 +118,8 @@ type likeness uint8
 const (
 	likeText   likeness = iota
 	likeNumber          // a short ID, but as well a count or a year
-	likeLink
-	likeValue
+	likeValue           // a long ID, whole or damaged, or a time if times are sought
+	likeName            // the name of the column
 )
 
 func (s Syntax) likeness(cell string) likeness {
@@ -134,11 +129,8 @@ func (s Syntax) likeness(cell string) likeness {
 	}
 	cell = clean(cell)
 	value, err := s.Parse(cell)
-	isDistinct := err == nil && s.isDistinct(value) && strings.ContainsAny(cell, "0123456789") || value.Sealed || errors.As(err, new(typedError))
 	switch {
-	case isDistinct && isLink(cell):
-		return likeLink
-	case isDistinct, damaged.MatchString(cell):
+	case s.isDistinct(value, err) && (value.isSealed || hasDigit(cell)), damaged.MatchString(cell):
 		return likeValue
 	case err == nil && s.Format == layout.Decimal && !isLink(cell), isDigits(strings.TrimPrefix(cell, "-")):
 		return likeNumber
@@ -146,16 +138,16 @@ func (s Syntax) likeness(cell string) likeness {
 	return likeText
 }
 
-// isDistinct reports a value that cannot be a page number or the like.
-func (s Syntax) isDistinct(v Value) bool {
-	return v.UUID != nil || v.Sealed || v.Prefix != "" || v.ID >= leastLong || s.Format != layout.Decimal
+// isDistinct takes what Parse returned, and reports an ID that cannot be a page number or the like.
+func (s Syntax) isDistinct(v Value, err error) bool {
+	if err != nil {
+		return errors.As(err, new(typedError))
+	}
+	return v.UUID != nil || v.isSealed || v.Prefix != "" || v.ID >= leastLong || s.Format != layout.Decimal
 }
 
 // clean strips a cell of padding, of quotes, and of the ="…" or '… that keeps a spreadsheet from rounding it.
 func clean(cell string) string {
-	if last := len(cell) - 1; last >= 0 && cell[0]-'0' <= 9 && cell[last]-'0' <= 9 {
-		return cell // nearly every cell of a large dump has a digit at each end
-	}
 	for {
 		cell = trimPadding(cell)
 		switch last := len(cell) - 1; {
@@ -178,11 +170,4 @@ func trimPadding(text string) string {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-func count(text string, matches func(rune) bool) (n int) {
-	for _, r := range text {
-		if matches(r) {
-			n++
-		}
-	}
-	return n
-}
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

@@ -14,7 +14,9 @@ var (
 	// idName matches id, order_id, Order ID, o.id and orderId, but not "paid" or a sentence.
 	idName = regexp.MustCompile(`^((?i:([\pL\d_]+[ ._-])?(uu)?ids?)|\w*[a-z]I[Dd]s?)$`)
 	// timeName matches the name of a time, which in microseconds or less is as long as an ID.
-	timeName = regexp.MustCompile(`(?i:(^|[ ._@-])(at|ts|time|timestamp|[nu]s|nanos?|micros?)$)|[a-z](At|Time|Timestamp|Nano)$`)
+	timeName      = regexp.MustCompile(`(?i:(^|[ ._@-])(at|ts|time|timestamp|[nu]s|nanos?|micros?)$)|[a-z](At|Time|Timestamp|Nano)$`)
+	null          = regexp.MustCompile(`^(?i:|null|\\N|nan|#?n/a|none|nil)$`)
+	letter, digit = regexp.MustCompile(`\pL`), regexp.MustCompile(`\d`)
 )
 
 // isName reports a column that is given by its name.
@@ -26,42 +28,41 @@ func (s *scan) isWanted(cell string) bool {
 	return isName(wanted) && strings.EqualFold(clean(cell), wanted)
 }
 
-func (s *scan) atLeast(least likeness) func(cell string) bool {
-	return func(cell string) bool { return s.likeness(cell) >= least }
-}
+func (s *scan) isValue(cell string) bool { return s.likeness(cell) == likeValue }
 
-// choose finds the columns, given the header, which may be nil, and the first row.
-func (s *scan) choose(header []string, first record) (err error) {
+// chooseMain returns the main column, from 0, given the header, which may be nil, and the first row.
+func (s *scan) chooseMain(header []string, first record) (int, error) {
 	switch {
-	case s.Column == "":
-		s.column, err = s.guessColumn(header, first)
-	case header == nil && isName(s.Column) && len(first.cells) == 1 && !s.times:
-		// A plain list, audited together with tables.
-	default:
-		s.column, err = findColumn(s.Column, header, first)
+	case isName(s.Column) && !s.times && len(first.cells) == 1 && !slices.ContainsFunc(header, isFilled):
+		return 0, nil // a plain list, audited together with tables
+	case s.Column != "":
+		return findColumn(s.Column, header, first)
 	}
-	s.others = make([]int, len(s.Others))
-	for i, name := range s.Others {
-		if err == nil && name == "" {
-			s.others[i], err = s.guessKey(header, first)
-		} else if err == nil {
-			s.others[i], err = findColumn(name, header, first)
-		}
+	column, err := s.guessColumn(header, first)
+	if err == nil && len(where(first.cells, isFilled)) > 1 {
+		s.Note("reading column " + describe(header, column))
 	}
-	return err
+	return column, err
 }
 
-// announce makes the chosen columns known.
-func (s *scan) announce(header []string, first record) {
-	for _, column := range s.others {
-		s.row.Others, s.row.OtherNames = append(s.row.Others, ""), append(s.row.OtherNames, clean(cellAt(header, column)))
+// chooseOthers returns the columns beside main, and makes their names known.
+func (s *scan) chooseOthers(header []string, first record, main int) (columns []int, err error) {
+	columns, names := make([]int, len(s.Others)), make([]string, len(s.Others))
+	for i, wanted := range s.Others {
+		if wanted == "" {
+			columns[i], err = guessKey(header, first, main)
+		} else {
+			columns[i], err = findColumn(wanted, header, first)
+		}
+		if err != nil {
+			return nil, err
+		}
+		names[i] = clean(cellAt(header, columns[i]))
 	}
 	if s.Chosen != nil {
-		s.Chosen(s.row.OtherNames)
+		s.Chosen(names)
 	}
-	if s.Column == "" && len(where(first.cells, isFilled)) > 1 {
-		s.Note("reading column " + describe(header, s.column))
-	}
+	return columns, nil
 }
 
 func findColumn(wanted string, header []string, first record) (int, error) {
@@ -76,7 +77,7 @@ func findColumn(wanted string, header []string, first record) (int, error) {
 		return 0, fmt.Errorf("columns %s have the same name; give the column's number", describe(nil, named...))
 	case err == nil && number >= 1 && number <= max(len(first.cells), len(header)):
 		return number - 1, nil
-	case header == nil:
+	case !slices.ContainsFunc(header, isFilled):
 		return 0, fmt.Errorf("no column %s: there is no header, so give a number from 1 to %d", quote(wanted), len(first.cells))
 	}
 	return 0, fmt.Errorf("no column %s: the header has %s", quote(wanted), describe(header, where(header, isFilled)...))
@@ -87,9 +88,9 @@ func findColumn(wanted string, header []string, first record) (int, error) {
 func (s *scan) guessColumn(header []string, first record) (int, error) {
 	alone := len(where(first.cells, isFilled)) <= 1 && len(where(header, isFilled)) <= 1
 	isTime := func(column int) bool { return !alone && timeName.MatchString(clean(cellAt(header, column))) }
-	long := slices.DeleteFunc(where(first.cells, s.atLeast(likeValue)), isTime)
+	long := slices.DeleteFunc(where(first.cells, func(cell string) bool { return s.isValue(cell) && !isLink(cell) }), isTime)
 	if len(long) == 0 {
-		long = slices.DeleteFunc(where(first.cells, s.atLeast(likeLink)), isTime)
+		long = slices.DeleteFunc(where(first.cells, s.isValue), isTime)
 	}
 	isMissing := func(column int) bool { return null.MatchString(clean(cellAt(first.cells, column))) }
 	named, calledID := where(header, idName.MatchString), where(header, s.isWanted)
@@ -103,7 +104,7 @@ func (s *scan) guessColumn(header []string, first record) (int, error) {
 	case len(long) == 1 && slices.Contains(named, long[0]) && !slices.ContainsFunc(named, isMissing):
 		candidates = long
 	case len(candidates) == 0 && alone:
-		candidates = where(first.cells, s.atLeast(likeNumber))
+		candidates = where(first.cells, func(cell string) bool { return s.likeness(cell) == likeNumber })
 	}
 	slices.Sort(candidates)
 	switch candidates = slices.Compact(candidates); len(candidates) {
@@ -118,15 +119,15 @@ func (s *scan) guessColumn(header []string, first record) (int, error) {
 }
 
 // guessKey takes the column called id, or else the only one beside the main column.
-func (s *scan) guessKey(header []string, first record) (int, error) {
+func guessKey(header []string, first record, main int) (int, error) {
 	// In JSON, the id beside orders.at is orders.id.
-	name := cellAt(header, s.column)
+	name := cellAt(header, main)
 	id := name[:strings.LastIndexByte(name, '.')+1] + "id"
 	columns := where(header, func(name string) bool { return strings.EqualFold(name, id) || strings.EqualFold(name, "id") })
 	if len(columns) == 0 {
 		// A border, or a delimiter that ends each line, makes a column with no name and no content.
 		for column := range max(len(first.cells), len(header)) {
-			if column != s.column && (header == nil || clean(cellAt(header, column)+cellAt(first.cells, column)) != "") {
+			if column != main && (header == nil || clean(cellAt(header, column)+cellAt(first.cells, column)) != "") {
 				columns = append(columns, column)
 			}
 		}
@@ -139,6 +140,12 @@ func (s *scan) guessKey(header []string, first record) (int, error) {
 		return 0, fmt.Errorf("it is not clear what identifies a row; name one or more of the columns %s with --key-column", describe(header, columns...))
 	}
 	return columns[0], nil
+}
+
+// isWord reports a cell that could be a column's name, and is not a damaged or missing value.
+func isWord(cell string) bool {
+	letters, digits := letter.FindAllString(cell, -1), digit.FindAllString(cell, -1)
+	return len(letters) > 0 && len(letters) >= len(digits) && !null.MatchString(clean(cell))
 }
 
 func isFilled(cell string) bool { return cell != "" }
@@ -158,7 +165,7 @@ func describe(header []string, columns ...int) string {
 	const most = 20
 	var names []string
 	for _, column := range columns[:min(len(columns), most)] {
-		if name := clean(cellAt(header, column)); name != "" {
+		if name := clean(cellAt(header, column)); isWord(name) {
 			names = append(names, quote(name))
 		} else {
 			names = append(names, strconv.Itoa(column+1))

@@ -13,7 +13,7 @@ import (
 func readTimes(in io.Reader, column, key string) string {
 	var got []string
 	reader := Reader{Column: column, Others: []string{key}, Note: func(string) {}, BadRow: func(err *RowError) { got = append(got, err.Error()) }}
-	err := reader.Times(in, func(row Row) error {
+	err := reader.Times(in, func(row *Row) error {
 		if !timestamp.IsTime(row.Main) {
 			return fmt.Errorf("%q is no time", row.Main)
 		}
@@ -44,7 +44,7 @@ func TestTimesAndKeys(t *testing.T) {
 		{`{"k":"a\"","m":{"at":"%T"}}` + "\n" + `{"k":null,"m":{"at":1735689600}}` + "\n{}", "m.at", "",
 			`1:a"@%T 2:null@1735689600 line 3: the record has no field "m.at"`},
 		{"{\"n\":1,\"rows\":[\n{\"k\":9007199254740993,\n\"at\":\"%T\"}]}", "rows.at", "", "2:9007199254740993@%T"},
-		{`{"n":1,"rows":[{"at":"%T"}]}`, "rows.at", "n", `the fields "rows.at", "n" are not in the same records`},
+		{`{"n":1,"rows":[{"at":"%T"}]}`, "rows.at", "n", `line 1, in the first record with "rows.at": no column "n": the header has "rows.at"`},
 		{"key,at\na,%T\n", "when", "", `no column "when": the header has "key", "at"`},
 		{"key,at\na,%T\n", "at", "k", `no column "k": the header has "key", "at"`},
 		{"at\n%T,a\n", "at", "at", "line 2: \"%T,a\" is no time"},
@@ -70,9 +70,10 @@ func TestIDsBesideAnotherColumn(t *testing.T) {
 		`[{"at":"2024-01-02 03:04","key":@1}]`,
 	} {
 		var got string
-		reader := Reader{Others: []string{"at"}, Note: func(string) {}}
-		err := reader.IDs(strings.NewReader(withIDs(file)), Syntax{}, func(value Value, row Row) error {
-			got += fmt.Sprintf("%d %s=%s", value.ID, row.OtherNames[0], strings.TrimSpace(row.Others[0]))
+		var names []string
+		reader := Reader{Others: []string{"at"}, Note: func(string) {}, Chosen: func(others []string) { names = others }}
+		err := reader.IDs(strings.NewReader(withIDs(file)), Syntax{}, func(row *Row) error {
+			got += fmt.Sprintf("%d %s=%s", row.ID, names[0], strings.TrimSpace(row.Others[0]))
 			return nil
 		})
 		if err != nil || got != withIDs("@1 at=2024-01-02 03:04") {

@@ -62,7 +62,7 @@
 //
 //   - NULL, an empty cell, 1.87424E+18, or a row of totals;
 //   - a row with too many cells;
-//   - a link whose path and query end in different IDs;
+//   - a link whose path and query both end in an ID, unless the two are spelled alike;
 //   - a line of JSON Lines that is not valid JSON;
 //   - a title or a comment that holds an ID.
 //

@@ -101,7 +101,7 @@ func FuzzTimeReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file, column, key string) {
 		reader := Reader{Column: column, Others: []string{key}, Note: func(text string) { checkPrintable(t, text) }}
 		reader.BadRow = func(err *RowError) { checkPrintable(t, err.Error()) }
-		if err := reader.Times(strings.NewReader(file), func(Row) error { return nil }); err != nil {
+		if err := reader.Times(strings.NewReader(file), func(*Row) error { return nil }); err != nil {
 			checkPrintable(t, err.Error())
 		}
 	})

@@ -8,12 +8,19 @@ import (
 	"strings"
 )
 
-// A jsonReader reads JSON twice: its start to choose the fields, and then all of it.
+// A jsonReader holds the first records back until they show which fields to read.
 type jsonReader struct {
 	*scan
-	// firstLine is where the JSON starts. Only JSON Lines, which isLines, can go on after a bad record.
-	firstLine int64
-	isLines   bool
+	held     []*jsonRecord
+	heldSize int
+	// header has the paths of the held records, and first the most telling value of each, at its place in columns.
+	header  []string
+	first   record
+	columns map[string]int
+	// isFound says that one of them is the field that is wanted, or a likely one.
+	isFound bool
+	// Only JSON Lines, which isLines, can go on after a bad record.
+	isLines bool
 	// fields are the chosen paths, the main one first, and scope is that of the records that have them.
 	fields []string
 	scope  string
@@ -22,98 +29,95 @@ type jsonReader struct {
 	passed        int64
 }
 
-func (s *scan) readJSON(isLines bool) error {
-	j := &jsonReader{scan: s, firstLine: s.lines.number, isLines: isLines}
-	if err := j.chooseFields(); err != nil {
-		return err
+// readJSON reads the JSON that starts on the line last returned.
+func (s *scan) readJSON(isLines bool) (err error) {
+	j := &jsonReader{scan: s, first: record{line: s.lines.number}, columns: map[string]int{}, isLines: isLines}
+	if s.lines.rewind(j.first.line); isLines {
+		err = j.walkLines()
+	} else {
+		err = walkJSON(io.MultiReader(strings.NewReader(s.lines.unread), s.lines.text), j.first.line, j.take)
 	}
-	s.lines.rewind(false)
-	err := j.walk(j.readRecord, s.BadRow)
+	if (err == nil || errors.Is(err, io.EOF)) && len(j.held) > 0 {
+		err = j.release()
+	}
 	if j.passed > 0 {
 		s.Note(fmt.Sprintf("records passed over, as they have no field %s: %d", quote(j.fields[0]), j.passed))
 	}
 	return err
 }
 
-// walk visits the records. visit fails only with a [Stop].
-func (j *jsonReader) walk(visit func(*jsonRecord) error, badRow func(*RowError)) error {
+func (j *jsonReader) walkLines() error {
 	for {
-		if !j.isLines && j.lines.number == j.firstLine-1 {
-			return walkJSON(j.lines.text, j.firstLine, visit)
-		}
 		line, err := j.lines.next()
 		if err != nil {
 			return err
 		}
-		if j.fields == nil && j.lines.kept.Len() > maxHead {
-			return errEnough
-		}
-		if line = trimPadding(line); j.lines.number < j.firstLine || !strings.HasPrefix(line, "{") && j.isFiller(line) {
+		if line = trimPadding(line); !strings.HasPrefix(line, "{") && j.isFiller(line) {
 			continue
 		}
-		if err := walkJSON(strings.NewReader(line), j.lines.number, visit); errors.As(err, new(Stop)) {
+		if err := walkJSON(strings.NewReader(line), j.lines.number, j.take); errors.As(err, new(Stop)) {
 			return err
 		} else if err != nil {
-			badRow(&RowError{j.lines.number, fmt.Errorf("%s is not one whole JSON value within the limits", quote(line))})
+			j.BadRow(&RowError{j.lines.number, fmt.Errorf("%s is not one whole JSON value within the limits", quote(line))})
 		}
 	}
 }
 
-var errEnough = Stop{errors.New("enough has been read to choose")}
+// take holds records up to the end of the outermost one that has a likely field, or else about maxLine bytes of
+// them. It fails only with a [Stop].
+func (j *jsonReader) take(r *jsonRecord) error {
+	if j.fields != nil {
+		return j.readRecord(r)
+	}
+	const leastSize = 16 // so that empty records count too
+	j.held, j.heldSize = append(j.held, r), j.heldSize+max(r.size, leastSize)
+	for i, path := range r.paths {
+		if column, known := j.columns[path]; !known {
+			j.columns[path] = len(j.header)
+			j.header, j.first.cells = append(j.header, path), append(j.first.cells, r.values[i])
+		} else if !j.isFound && j.likeness(r.values[i]) > j.likeness(j.first.cells[column]) {
+			j.first.cells[column] = r.values[i]
+		}
+		j.isFound = j.isFound || j.isWanted(path) || j.Column == "" && !timeName.MatchString(path) && j.isValue(r.values[i])
+	}
+	if j.isFound && r.scope == "" || j.heldSize > maxLine {
+		return j.release()
+	}
+	return nil
+}
 
-// chooseFields takes the paths of the first records for a header, and their most telling values for a row. It
-// reads to the end of the outermost record that has a likely field, or else about maxLine bytes.
+func (j *jsonReader) release() error {
+	if err := j.chooseFields(); err != nil {
+		return Stop{err}
+	}
+	for _, r := range j.held {
+		if err := j.readRecord(r); err != nil {
+			return err
+		}
+	}
+	j.held = nil
+	return nil
+}
+
+// chooseFields takes the other fields from the first record that has the main one.
 func (j *jsonReader) chooseFields() error {
-	var header, scopes []string
-	first, columns, found := record{line: j.firstLine}, map[string]int{}, false
-	j.lines.rewind(true)
-	err := j.walk(func(r *jsonRecord) error {
-		for i, path := range r.paths {
-			column, known := columns[path]
-			if !known {
-				column, columns[path] = len(header), len(header)
-				header, scopes, first.cells = append(header, path), append(scopes, r.scope), append(first.cells, r.values[i])
-			}
-			if !found && j.likeness(r.values[i]) > j.likeness(first.cells[column]) {
-				first.cells[column] = r.values[i]
-			}
-			found = found || j.isWanted(path) || j.Column == "" && !timeName.MatchString(path) && j.likeness(r.values[i]) >= likeLink
-		}
-		if found && r.scope == "" || j.lines.kept.Len() > maxLine {
-			return errEnough
-		}
-		return nil
-	}, func(*RowError) {})
-	isCutShort := errors.Is(err, errEnough)
-	switch {
-	case !found && !isCutShort && err != nil && !errors.Is(err, io.EOF): // otherwise it comes again, after the rows above it
-		return err
-	case len(header) == 0, !found && j.isLines && isCutShort && isName(j.Column) && len(j.Others) == 0:
+	if len(j.header) == 0 || !j.isFound && j.isLines && j.heldSize > maxLine && isName(j.Column) && len(j.Others) == 0 {
 		j.fields = slices.Concat([]string{j.Column}, j.Others) // a log may come to it later
 		return nil
 	}
-	names := header
-	if slices.Equal(header, []string{""}) {
-		names = nil // a bare array is a plain list
-	}
-	// Only a field of the same records as the main one can be the key.
-	if main := slices.IndexFunc(header, j.isWanted); main >= 0 && slices.Contains(j.Others, "") {
-		names = slices.Clone(header)
-		for column := range names {
-			if scopes[column] != scopes[main] {
-				names[column], first.cells[column] = "", ""
-			}
-		}
-	}
-	if err := j.choose(names, first); err != nil {
+	column, err := j.chooseMain(j.header, j.first)
+	if err != nil {
 		return err
 	}
-	j.announce(names, first)
-	j.scope = scopes[j.column]
-	for _, column := range slices.Concat([]int{j.column}, j.others) {
-		if j.fields = append(j.fields, header[column]); scopes[column] != j.scope {
-			return fmt.Errorf("the fields %s are not in the same records", describe(header, j.column, column))
-		}
+	main := j.header[column]
+	r := j.held[slices.IndexFunc(j.held, func(r *jsonRecord) bool { return slices.Contains(r.paths, main) })]
+	others, err := j.chooseOthers(r.paths, record{cells: r.values}, slices.Index(r.paths, main))
+	if err != nil {
+		return fmt.Errorf("line %d, in the first record with %s: %w", r.line, quote(main), err)
+	}
+	j.fields, j.scope = []string{main}, r.scope
+	for _, column := range others {
+		j.fields = append(j.fields, r.paths[column])
 	}
 	return nil
 }
@@ -148,5 +152,5 @@ func (j *jsonReader) deliverRecord(r *jsonRecord) error {
 			}
 		}
 	}
-	return j.use(Row{r.line, clean(cells[0]), cells[1:], j.row.OtherNames})
+	return j.use(&Row{Line: r.line, Main: cells[0], Others: cells[1:]})
 }

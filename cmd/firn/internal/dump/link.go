@@ -31,39 +31,39 @@ func (s Syntax) parseLink(cell string) (Value, error) {
 	segments := strings.Split(strings.TrimSuffix(link.Path, "/"), "/")
 	slices.Reverse(segments)
 	tail := strings.TrimSuffix(link.RawQuery+"/"+link.Fragment, "/")
-	tail = tail[strings.LastIndexAny(tail, "=/")+1:]
-	other, inTail := s.findInSegment(tail)
-	inTail = inTail || s.typedIn(tail) != ""
-	for i, segment := range slices.Insert(segments, 1, tail) {
-		value, found := s.findInSegment(segment)
-		if i == 0 && found && inTail && other.ID != value.ID {
-			return Value{}, fmt.Errorf("the link has two IDs, %s and %s; give only one", quote(segment), quote(tail))
-		}
-		if value.Host = link.Hostname(); found {
-			return value, nil
-		}
-		if typed := s.typedIn(segment); typed != "" {
-			return s.parseTyped(typed) // it says why the ID cannot be read
-		}
-		if !inTail && i != 1 && (longNumber.MatchString(segment) || looksSealed(segment)) {
-			break // it is a damaged ID, and one further up is that of something else
+	last := trimExtension(segments[0])
+	inPath, inTail := s.idIn(segments[0]), s.idIn(after(tail, "=/"))
+	if inPath != "" && inTail != "" && inPath != inTail {
+		return Value{}, fmt.Errorf("the link has two IDs, %s and %s; give only one", quote(inPath), quote(inTail))
+	}
+	id := cmp.Or(inPath, inTail)
+	for _, segment := range segments {
+		if id = cmp.Or(id, s.idIn(segment)); longNumber.MatchString(segment) || looksSealed(segment) {
+			break // if this is a damaged ID, one further up is that of something else
 		}
 	}
 	// With no long number about, a short one is a counted ID.
-	if last := trimExtension(segments[0]); isDigits(last) && !longNumber.MatchString(cell) || looksSealed(last) {
-		return s.parseBare(last)
+	if id == "" && (!isDigits(last) || longNumber.MatchString(cell)) && !looksSealed(last) {
+		return Value{}, fmt.Errorf("the link %s has no ID in its path or at its end", quote(cell))
 	}
-	return Value{}, fmt.Errorf("the link %s has no ID in its path or at its end", quote(cell))
+	value, err := s.parseBare(cmp.Or(id, last))
+	value.Host = link.Hostname()
+	return value, err
 }
 
-// findInSegment also finds the ID at the end of a slug, as in my-first-post-1541815603606036480.html.
-func (s Syntax) findInSegment(segment string) (Value, bool) {
+// idIn returns the ID that a part of a link is or ends in, as in my-first-post-1541815603606036480.html, or else "".
+func (s Syntax) idIn(segment string) string {
 	segment = trimExtension(segment)
-	value, err := s.parseBare(segment)
-	if err != nil {
-		value, err = s.parseBare(cmp.Or(s.typedIn(segment), segment[strings.LastIndexAny(segment, "-_")+1:]))
+	isToken := looksSealed(segment) && hasBothCases(segment) && !longNumber.MatchString(segment) // its hyphen is not that of a slug
+	for _, text := range []string{segment, after(segment, "-"), after(segment, "-_")} {
+		if s.isDistinct(s.parseBare(text)) && (text == segment || !isToken) {
+			return text
+		}
 	}
-	return value, err == nil && s.isDistinct(value)
+	return ""
 }
+
+// after returns what follows the last of chars in text, or all of text.
+func after(text, chars string) string { return text[strings.LastIndexAny(text, chars)+1:] }
 
 func trimExtension(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }

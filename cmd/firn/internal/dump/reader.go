@@ -22,13 +22,14 @@ type Stop struct{ Err error }
 
 func (s Stop) Error() string { return s.Err.Error() }
 
-// A Row holds the chosen cells of one row. The next row reuses Others.
+// A Row holds the chosen cells of one row, until the next is read.
 type Row struct {
 	Line int64
-	// Main is the cell of the ID or the time.
-	Main string
-	// Others are free of CSV's quotes and pg_dump's escapes. OtherNames are empty if the dump has no header.
-	Others, OtherNames []string
+	// Main is the cell of the ID or the time. Like Others, it is free of CSV's quotes and pg_dump's escapes.
+	Main   string
+	Others []string
+	// Value is what Main holds, if IDs are read.
+	Value
 }
 
 // A Reader says which columns to read, each by its name or by its number from 1.
@@ -41,23 +42,28 @@ type Reader struct {
 	Note   func(text string)
 	BadRow func(*RowError)
 	// Chosen, if set, is told the names of Others once the columns are found, even if no row follows the header.
+	// The names are empty if the dump has no header.
 	Chosen func(otherNames []string)
 }
 
-// IDs gives use each row of a dump with the value in its main column, as soon as the row has arrived.
-func (r Reader) IDs(in io.Reader, syntax Syntax, use func(Value, Row) error) error {
-	return (&scan{Reader: r, likeness: syntax.likeness, use: func(row Row) error {
-		value, err := syntax.Parse(row.Main)
-		if err != nil {
+// IDs gives use each row of a dump that has a value in its main column, as soon as the row has arrived.
+func (r Reader) IDs(in io.Reader, syntax Syntax, use func(*Row) error) error {
+	return (&scan{Reader: r, likeness: syntax.likeness, use: func(row *Row) error {
+		if id, err := syntax.Format.Parse(row.Main); err == nil { // nearly every cell of a large dump is a plain ID
+			row.Value = Value{ID: id}
+		} else if row.Value, err = syntax.Parse(row.Main); err != nil {
 			return err
 		}
-		return use(value, row)
+		return use(row)
 	}}).run(in)
 }
 
 // Times is IDs for rows that have no IDs yet. use must fail for a row whose main cell is not a time.
-func (r Reader) Times(in io.Reader, use func(Row) error) error {
-	return (&scan{Reader: r, times: true, likeness: timeLikeness, use: use}).run(in)
+func (r Reader) Times(in io.Reader, use func(*Row) error) error {
+	return (&scan{Reader: r, times: true, likeness: timeLikeness, use: func(row *Row) error {
+		row.Main = clean(row.Main)
+		return use(row)
+	}}).run(in)
 }
 
 func timeLikeness(cell string) likeness {
@@ -73,12 +79,8 @@ type scan struct {
 	// times says that the main column holds times, and not IDs.
 	times    bool
 	likeness func(cell string) likeness
-	use      func(Row) error
+	use      func(*Row) error
 	lines    *lineReader
-	// column and others are the chosen columns, from 0.
-	column int
-	others []int
-	row    Row
 }
 
 func (s *scan) run(in io.Reader) (err error) {
@@ -92,15 +94,6 @@ func (s *scan) run(in io.Reader) (err error) {
 		return nil
 	}
 	return err
-}
-
-// deliver gives the chosen cells of a row to use.
-func (s *scan) deliver(line int64, cells []string) error {
-	s.row.Line, s.row.Main = line, clean(cells[s.column])
-	for i, column := range s.others {
-		s.row.Others[i] = cellAt(cells, column)
-	}
-	return s.use(s.row)
 }
 
 // settle reports what went wrong with a row, if anything, and returns an error only if the reading must end.

@@ -34,8 +34,8 @@ func readAll(in io.Reader, syntax Syntax, column string) (got reading) {
 		Note:   func(text string) { notes = append(notes, text) },
 		BadRow: func(err *RowError) { got.errors = append(got.errors, err.Error()) },
 	}
-	err := reader.IDs(in, syntax, func(value Value, _ Row) error {
-		got.ids = append(got.ids, value.ID)
+	err := reader.IDs(in, syntax, func(row *Row) error {
+		got.ids = append(got.ids, row.ID)
 		return nil
 	})
 	if err != nil {
@@ -191,6 +191,12 @@ func TestChoosingAColumn(t *testing.T) {
 	}
 }
 
+func TestShortFirstRowIsNoPlainList(t *testing.T) {
+	if got := readText(",id\n7\n0,@2\n", "id"); !slices.Equal(got.ids, []layout.ID{secondID}) || len(got.errors) != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestGuessesAreTold(t *testing.T) {
 	for file, want := range map[string]string{
 		"id\n@1\n":                     "",
@@ -234,6 +240,7 @@ func TestBadRowIsReportedAndReadingGoesOn(t *testing.T) {
 		"@2\nhttps://a.example/about\n":           "has no ID",
 		"@2\nhttps://a.example/@1?reply=@2\n":     "two IDs",
 		"COPY t (id) FROM stdin;\n\\N\n@2\n\\.\n": "line 2: ",
+		"COPY t (id) FROM stdin;\n\n@2\n\\.\n":    "line 2: the cell for the ID is empty",
 		"{\"id\":@2}\npanic: no\n":                `line 2: "panic: no" is not one whole JSON value`,
 		"{\"id\":@2}\n{\"id\":18742":              "line 2: ",
 		"{\"id\":@2}\n{\"id\":null}\n":            "line 2: ",

@@ -46,21 +46,21 @@ func (s *scan) isFiller(line string) bool {
 }
 
 func (s *scan) holdsID(line string) bool {
-	return longNumber.MatchString(line) || !s.times && slices.ContainsFunc(strings.Fields(line), s.atLeast(likeLink))
+	return longNumber.MatchString(line) || !s.times && slices.ContainsFunc(strings.Fields(line), s.isValue)
 }
 
 // A start is the line of a table that shows its delimiter: the header if it has the column's name, or else a row.
 type start struct {
 	line      int64
 	delimiter string
-	isHeader  bool
+	like      likeness // of its most telling cell
 }
 
 // read looks at no more lines than it needs to tell the kind of dump, so that a pipe streams, and then reads it.
 func (s *scan) read() error {
 	var above []record
-	var firstValue, firstNumber start
-	for len(above) < headLines && s.lines.kept.Len() < maxHead {
+	var best start
+	for len(above) < headLines && s.lines.head.Len() < maxHead {
 		line, err := s.lines.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -84,49 +84,52 @@ func (s *scan) read() error {
 		case s.isFiller(line):
 			continue
 		}
-		if header := s.findStart(line, s.isWanted); header.line > 0 {
-			return s.readTable(start{header.line, header.delimiter, true})
+		here := s.divide(line)
+		if here.like > best.like {
+			best = here
 		}
-		firstValue = cmp.Or(firstValue, s.findStart(line, s.atLeast(likeLink)))
-		firstNumber = cmp.Or(firstNumber, s.findStart(line, s.atLeast(likeNumber)))
-		// A header with the column's name may yet come, unless this is a plain list.
-		if firstValue.line > 0 && !isName(s.Column) || !s.times && s.likeness(line) >= likeNumber && !strings.Contains(line, ",") {
+		// A header with the column's name may yet come, unless each line is one ID.
+		isPlain := here.like >= likeNumber && here.delimiter == "" && !s.times
+		if here.like == likeName || here.like == likeValue && !isName(s.Column) || isPlain {
 			break
 		}
 		above = append(above, record{line: s.lines.number, text: line})
 	}
-	if first := cmp.Or(firstValue, firstNumber); first.line > 0 {
-		return s.readTable(first)
+	missing := fmt.Sprintf("no column %s, and no values to read, found up to line %d", quote(cmp.Or(s.Column, "id")), s.lines.number)
+	switch {
+	case best.like > likeText:
+		return s.readTable(best)
+	case len(above) > 0:
+		return fmt.Errorf("%s; the last text is %s", missing, quote(above[len(above)-1].text))
+	case s.lines.head.Len() >= maxHead:
+		return errors.New(missing)
 	}
-	if len(above) == 0 && s.lines.kept.Len() < maxHead {
-		return nil
-	}
-	return s.explainNoStart(above)
+	return nil
 }
 
-// findStart returns the zero start unless a cell of line matches. Going by the neighbours of that cell, it is
-// not misled by decimal commas or by punctuation in other cells.
-func (s *scan) findStart(line string, matches func(cell string) bool) start {
-	for _, delimiter := range delimiters {
-		if cells := strings.Split(line, delimiter); len(cells) > 1 && slices.ContainsFunc(cells, matches) {
-			return start{line: s.lines.number, delimiter: delimiter}
+// divide finds the delimiter that cuts the most telling cell out of a line. Going by the neighbours of that cell,
+// it is not misled by decimal commas or by punctuation in other cells.
+func (s *scan) divide(line string) (best start) {
+	consider := func(delimiter string, cells ...string) {
+		for _, cell := range cells {
+			like := s.likeness(cell)
+			if s.isWanted(cell) {
+				like = likeName
+			}
+			if like > best.like {
+				best = start{s.lines.number, delimiter, like}
+			}
 		}
 	}
-	if matches(line) {
-		return start{line: s.lines.number}
+	for _, delimiter := range delimiters {
+		if strings.Contains(line, delimiter) {
+			consider(delimiter, strings.Split(line, delimiter)...)
+		}
 	}
+	consider("", line)
 	// Spaces divide titles and times too, so they count only after an ID.
-	first, _, _ := strings.Cut(trimPadding(line), " ")
-	if !s.times && len(s.Others) == 0 && s.likeness(first) == likeValue && matches(first) {
-		return start{line: s.lines.number, delimiter: " "}
+	if first, _, _ := strings.Cut(trimPadding(line), " "); !s.times && len(s.Others) == 0 && s.isValue(first) {
+		consider(" ", first)
 	}
-	return start{}
-}
-
-func (s *scan) explainNoStart(head []record) error {
-	err := fmt.Errorf("no column %s, and no values to read, found up to line %d", quote(cmp.Or(s.Column, "id")), s.lines.number)
-	if len(head) == 0 {
-		return err
-	}
-	return fmt.Errorf("%w; the last text is %s", err, quote(head[len(head)-1].text))
+	return best
 }

@@ -1,85 +1,94 @@
 package dump
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // A table reads CSV and its kin, a table that psql or mysql drew, or one value a line.
 type table struct {
 	*scan
-	records *recordReader
 	// header has no cells if the table has none. width is the most cells that a row may fill.
 	header record
 	width  int
+	// column and others are the chosen columns, from 0.
+	column    int
+	others    []int
+	delimiter string
+	row       Row // reused for each row
 }
 
 func (s *scan) readTable(from start) error {
-	s.lines.rewind(false)
-	t := &table{scan: s, records: newRecordReader(s.lines, from.delimiter)}
-	head, err := t.readHead(from)
+	s.lines.rewind(1)
+	t, records := &table{scan: s, delimiter: from.delimiter}, newRecordReader(s.lines, from.delimiter)
+	head, err := t.readHead(records, from)
 	if err != nil {
 		return err
 	}
-	first := head[len(head)-1]
-	if from.isHeader {
+	first, isNamed := head[len(head)-1], from.like == likeName
+	if isNamed {
 		t.header = head[slices.IndexFunc(head, func(r record) bool { return r.lastLine >= from.line })]
 	} else {
 		t.header = t.guessHeader(head)
 	}
-	if err := t.choose(t.header.cells, first); err != nil {
+	if err := t.choose(first, isNamed); err != nil {
 		return err
 	}
-	if !from.isHeader && !isWord(cellAt(t.header.cells, t.column)) {
-		t.header = record{}
-	}
-	t.announce(t.header.cells, first)
-	if t.width = len(t.header.cells); t.width == 0 {
-		t.width = len(first.cells)
-	} else if !from.isHeader && !idName.MatchString(clean(t.header.cells[t.column])) {
-		t.Note("taking " + quote(t.header.text) + " for a header")
-	}
-	for _, r := range t.withoutTitles(head, from.isHeader) {
+	for _, r := range t.withoutTitles(head, isNamed) {
 		if err := t.readRow(&r); err != nil {
 			return err
 		}
 	}
-	for {
-		if err := t.records.next(); errors.Is(err, io.EOF) && t.isList(first) {
-			return fmt.Errorf("line %d is a list of IDs, not a row; give each ID a line of its own", first.line)
-		} else if err != nil {
-			return err
-		}
-		if err := t.readRow(&t.records.record); err != nil {
-			return err
+	for err == nil {
+		if err = records.next(); err == nil {
+			err = t.readRow(&records.record)
 		}
 	}
+	if errors.Is(err, io.EOF) && t.isList(first) {
+		return fmt.Errorf("line %d is a list of IDs, not a row; give each ID a line of its own", first.line)
+	}
+	return err
+}
+
+// choose finds the columns. A header that was only guessed is none unless it has a word in the main one.
+func (t *table) choose(first record, isNamed bool) (err error) {
+	if t.column, err = t.chooseMain(t.header.cells, first); err != nil {
+		return err
+	}
+	if name := clean(cellAt(t.header.cells, t.column)); !isNamed && !isWord(name) {
+		t.header = record{}
+	} else if !isNamed && !idName.MatchString(name) {
+		t.Note("taking " + quote(t.header.text) + " for a header")
+	}
+	t.width = cmp.Or(len(t.header.cells), len(first.cells))
+	t.others, err = t.chooseOthers(t.header.cells, first, t.column)
+	return err
 }
 
 // isList reports a table whose only row is several IDs, all but one of which --column would pass over.
 func (t *table) isList(first record) bool {
-	return t.header.cells == nil && t.row.Line == first.line && len(where(first.cells, t.atLeast(likeValue))) > 2 && !t.times
+	return t.header.cells == nil && t.row.Line == first.line && len(where(first.cells, t.isValue)) > 2 && !t.times
 }
 
 // readHead returns the records that are not filler, down to the first row, or to the header of an empty table.
-func (t *table) readHead(from start) (head []record, err error) {
+func (t *table) readHead(records *recordReader, from start) (head []record, err error) {
 	for {
-		if err := t.records.next(); errors.Is(err, io.EOF) && len(head) > 0 {
+		if err := records.next(); errors.Is(err, io.EOF) && len(head) > 0 {
 			return head, nil
 		} else if err != nil {
 			return nil, err
 		}
-		r := t.records.record
+		r := records.record
 		if t.isFiller(r.text) {
 			continue
 		}
 		r.cells = slices.Clone(r.cells)
-		if head = append(head, r); r.line > from.line || r.lastLine >= from.line && !from.isHeader {
+		if head = append(head, r); r.line > from.line || r.lastLine >= from.line && from.like != likeName {
 			return head, nil
 		}
 	}
@@ -98,24 +107,14 @@ func (t *table) guessHeader(head []record) (header record) {
 	return header
 }
 
-var (
-	null      = regexp.MustCompile(`^(?i:|null|\\N|nan|#?n/a|none|nil)$`)
-	shortName = regexp.MustCompile(`^\pL\S*( \S+)?$`)
-)
-
-// isWord reports a cell that could be a column's name, and is not a damaged or missing value.
-func isWord(cell string) bool {
-	cell = clean(cell)
-	letters := count(cell, unicode.IsLetter)
-	return letters > 0 && letters >= count(cell, unicode.IsDigit) && !null.MatchString(cell)
-}
+var shortName = regexp.MustCompile(`^\pL\S*( \S+)?$`)
 
 // withoutTitles passes over the titles in head, and returns the rest.
 func (t *table) withoutTitles(head []record, isNamed bool) (rows []record) {
 	var titles []record
 	for _, r := range head {
 		// Sorting a file moves rows above its header. A title with a year or a date starts with a label.
-		isRow := t.likeness(cellAt(r.cells, t.column)) >= likeNumber && (!isNamed || count(r.cells[0], unicode.IsDigit) > 0)
+		isRow := t.likeness(cellAt(r.cells, t.column)) >= likeNumber && (!isNamed || hasDigit(r.cells[0]))
 		isAbove := r.line < t.header.line || t.header.cells == nil && len(r.cells) < t.width
 		switch {
 		case r.line == t.header.line:
@@ -139,7 +138,7 @@ func (t *table) readRow(r *record) (err error) {
 	case t.column >= len(r.cells):
 		err = fmt.Errorf("%s has no column %d", quote(r.text), t.column+1)
 	default:
-		err = t.deliver(r.line, r.cells)
+		err = t.deliver(r)
 	}
 	if err != nil && (t.isFiller(r.text) || t.repeatsHeader(r)) {
 		return nil
@@ -150,6 +149,15 @@ func (t *table) readRow(r *record) (err error) {
 	return t.settle(r.line, err)
 }
 
+// deliver gives the chosen cells of a row to use.
+func (t *table) deliver(r *record) error {
+	t.row.Line, t.row.Main, t.row.Others = r.line, r.cells[t.column], t.row.Others[:0]
+	for _, column := range t.others {
+		t.row.Others = append(t.row.Others, cellAt(r.cells, column))
+	}
+	return t.use(&t.row)
+}
+
 // repeatsHeader spots the seam of two dumps that were joined. If their columns differ it is a bad row.
 func (t *table) repeatsHeader(r *record) bool {
 	differs := func(column int) bool { return clean(cellAt(r.cells, column)) != clean(cellAt(t.header.cells, column)) }
@@ -158,19 +166,19 @@ func (t *table) repeatsHeader(r *record) bool {
 
 // hidesRow reports a quoted cell with a line that would be a good row but for the quotes, as between two stray ones.
 func (t *table) hidesRow(r *record) bool {
-	isValue := t.atLeast(max(likeNumber, min(t.likeness(cellAt(r.cells, t.column)), likeLink)))
+	least := max(likeNumber, t.likeness(cellAt(r.cells, t.column)))
 	for column, cell := range r.cells {
 		lines := strings.Split(cell, "\n")
 		for i := 0; i < len(lines) && len(lines) > 1; i++ {
 			// The first line goes on from the cells before it, and the last leads into those after it.
-			cells := strings.Split(lines[i], t.records.delimiter)
+			cells := strings.Split(lines[i], t.delimiter)
 			start, end := 0, len(cells)
 			if i == 0 {
 				start, end = column, end+column
 			} else if i == len(lines)-1 {
 				end += len(r.cells) - 1 - column
 			}
-			if end >= t.width && t.column >= start && isValue(cellAt(cells, t.column-start)) {
+			if end >= t.width && t.column >= start && t.likeness(cellAt(cells, t.column-start)) >= least {
 				return true
 			}
 		}

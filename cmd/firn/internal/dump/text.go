@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,12 +26,14 @@ const (
 // A lineReader yields the lines of a dump as UTF-8, without their endings.
 type lineReader struct {
 	text *bufio.Reader
+	// unread has been taken from text. Lines are cut from it, since a string for each would slow an audit.
+	unread string
 	// number is that of the line last returned, from 1. unended says that the input stopped within that line.
 	number  int64
 	unended bool
-	// kept holds all that has been taken from source while the start of the dump is examined.
-	source io.Reader
-	kept   bytes.Buffer
+	// head holds all that has been taken, until the reader is rewound.
+	head      strings.Builder
+	isRewound bool
 }
 
 func newLineReader(r io.Reader) (*lineReader, error) {
@@ -44,37 +47,45 @@ func newLineReader(r io.Reader) (*lineReader, error) {
 		}
 		r = &gzipReader{packed: packed, unpacked: countingReader{r: unpacked}}
 	}
-	l := &lineReader{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
-	l.text = bufio.NewReaderSize(io.TeeReader(l.source, &l.kept), maxLine+1)
-	return l, nil
+	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	return &lineReader{text: bufio.NewReaderSize(r, maxLine+1)}, nil
 }
 
-// rewind goes back to the start. It can do so again only if keep is set.
-func (l *lineReader) rewind(keep bool) {
-	rest := l.source
-	if keep {
-		rest = io.TeeReader(rest, &l.kept)
+// rewind goes back to a line that has been returned. It can do so only once.
+func (l *lineReader) rewind(line int64) {
+	l.unread, l.number, l.isRewound = l.head.String(), 0, true
+	for l.number < line-1 {
+		_, _ = l.next()
 	}
-	l.text.Reset(io.MultiReader(bytes.NewReader(l.kept.Bytes()), rest))
-	l.number, l.unended = 0, false
 }
 
 // next returns a line or io.EOF. If the line is too long, its start comes with the error.
-func (l *lineReader) next() (string, error) {
-	line, err := l.text.ReadSlice('\n')
-	if err != nil && len(line) == 0 {
-		return "", err
+func (l *lineReader) next() (line string, err error) {
+	if l.unread == "" {
+		if err = l.take(); l.unread == "" {
+			return "", err
+		}
 	}
-	l.number++
+	line, rest, isEnded := strings.Cut(l.unread, "\n")
+	l.unread, l.number, l.unended = rest, l.number+1, !isEnded
+	return strings.TrimRight(line, "\r"), err
+}
+
+// take waits for a line, and takes it with all the whole lines that have arrived behind it.
+func (l *lineReader) take() error {
+	first, err := l.text.ReadSlice('\n')
+	more, _ := l.text.Peek(l.text.Buffered())
+	n, _ := l.text.Discard(bytes.LastIndexByte(more, '\n') + 1)
+	if l.unread = string(first) + string(more[:n]); !l.isRewound {
+		l.head.WriteString(l.unread)
+	}
 	switch {
-	case err == nil:
-		line = line[:len(line)-1]
-	case errors.Is(err, io.EOF):
-		l.unended, err = true, nil
+	case errors.Is(err, io.EOF) && l.unread != "":
+		return nil
 	case errors.Is(err, bufio.ErrBufferFull):
-		err = fmt.Errorf("line %d is longer than 1 MiB; give each row or ID a line of its own", l.number)
+		return fmt.Errorf("line %d is longer than 1 MiB; give each row or ID a line of its own", l.number+1)
 	}
-	return string(bytes.TrimRight(line, "\r")), err
+	return err
 }
 
 type gzipReader struct {

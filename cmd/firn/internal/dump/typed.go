@@ -17,18 +17,15 @@ type typedError struct{ error }
 
 // looksTyped reports a cell that is a typed ID, whole or damaged, and nothing else.
 func (s Syntax) looksTyped(cell string) bool {
-	if !s.Typed {
-		return false
-	}
 	match := typedText.FindStringSubmatch(cell)
-	if match == nil {
+	if !s.Typed || match == nil || looksSealed(cell) && hasBothCases(match[1]) { // a token has this shape by chance
 		return false
 	}
-	digits := match[1]
-	if looksSealed(cell) && digits != strings.ToLower(digits) && digits != strings.ToUpper(digits) {
-		return false // an opaque token has this shape by chance
-	}
-	return len(digits) == prefixed.PlainDigits || !isDigits(digits)
+	return len(match[1]) == prefixed.PlainDigits || !isDigits(match[1])
+}
+
+func hasBothCases(text string) bool {
+	return text != strings.ToLower(text) && text != strings.ToUpper(text)
 }
 
 func (s Syntax) parseTyped(cell string) (Value, error) {
@@ -43,19 +40,8 @@ func (s Syntax) parseTyped(cell string) (Value, error) {
 	}
 	if ok {
 		if id, err := prefixed.Parse(form, cell); err == nil {
-			return Value{ID: id, Prefix: prefix, Sealed: isSealed}, nil
+			return Value{ID: id, Prefix: prefix, isSealed: isSealed}, nil
 		}
 	}
 	return Value{}, typedError{fmt.Errorf("%s %s", quote(cell), remedy)}
-}
-
-// typedIn returns the typed ID that ends a segment of a link, as in green-tea-ord_1asd13xh1f800.html, or else "".
-func (s Syntax) typedIn(segment string) string {
-	segment = trimExtension(segment)
-	// The hyphen of an opaque token, which has both cases, is not that of a slug.
-	isToken := looksSealed(segment) && segment != strings.ToLower(segment) && !s.looksTyped(segment)
-	if end := segment[strings.LastIndexByte(segment, '-')+1:]; s.looksTyped(end) && !isToken {
-		return end
-	}
-	return ""
 }
