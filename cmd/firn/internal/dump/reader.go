@@ -105,12 +105,12 @@ func (s *scan) settle(line int64, err error) error {
 	return nil
 }
 
-// passTitles notes the lines above a header, and reports each that holds an ID.
-func (s *scan) passTitles(titles []record) {
+// passTitles notes the lines above a header, and reports each that holds an ID or may be a row.
+func (s *scan) passTitles(titles []record, mayBeRow func(record) bool) {
 	var passed []string
 	for _, title := range titles {
-		if s.holdsID(title.text) {
-			s.BadRow(&RowError{title.line, fmt.Errorf("%s holds an ID, but is not one of the rows", quote(title.text))})
+		if s.holdsID(title.text) || mayBeRow != nil && mayBeRow(title) {
+			s.BadRow(&RowError{title.line, fmt.Errorf("%s may be a row, but stands above the table; move it down, or remove it", quote(title.text))})
 		} else {
 			passed = append(passed, title.text)
 		}

@@ -75,7 +75,7 @@ func (s *scan) read() error {
 		text := trimPadding(line)
 		switch {
 		case jsonStart.MatchString(text) && (len(above) == 0 || len(text) == 1 || json.Valid([]byte(text))):
-			s.passTitles(above)
+			s.passTitles(above, nil)
 			return s.readJSON(json.Valid([]byte(text)))
 		case err != nil:
 			return err

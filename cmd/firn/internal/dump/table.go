@@ -39,7 +39,9 @@ func (s *scan) readTable(from start) error {
 	if err := t.choose(first, isNamed); err != nil {
 		return err
 	}
-	for _, r := range t.withoutTitles(head, isNamed) {
+	header := slices.IndexFunc(head, func(r record) bool { return r.line == t.header.line })
+	t.passTitles(head[:max(header, 0)], func(r record) bool { return t.mayBeRow(r, isNamed) })
+	for _, r := range head[header+1:] {
 		if err := t.readRow(&r); err != nil {
 			return err
 		}
@@ -109,23 +111,14 @@ func (t *table) guessHeader(head []record) (header record) {
 
 var shortName = regexp.MustCompile(`^\pL\S*( \S+)?$`)
 
-// withoutTitles passes over the titles in head, and returns the rest.
-func (t *table) withoutTitles(head []record, isNamed bool) (rows []record) {
-	var titles []record
-	for _, r := range head {
-		// Sorting a file moves rows above its header. A title with a year or a date starts with a label.
-		isRow := t.likeness(cellAt(r.cells, t.column)) >= likeNumber && (!isNamed || hasDigit(r.cells[0]))
-		isAbove := r.line < t.header.line || t.header.cells == nil && len(r.cells) < t.width
-		switch {
-		case r.line == t.header.line:
-		case isAbove && !isRow && (isNamed || !t.times): // a row that has no ID yet may look like any title
-			titles = append(titles, r)
-		default:
-			rows = append(rows, r)
-		}
+// mayBeRow reports a line above the header that sorting may have moved there. A title with a year or a date starts
+// with a label. Above a header that was only guessed, a row that has no ID yet may look like any title.
+func (t *table) mayBeRow(r record, isNamed bool) bool {
+	hasValue := t.likeness(cellAt(r.cells, t.column)) >= likeNumber
+	if isNamed || !t.times && idName.MatchString(clean(t.header.cells[t.column])) {
+		return hasValue && hasDigit(r.cells[0])
 	}
-	t.passTitles(titles)
-	return rows
+	return hasValue || t.times
 }
 
 func (t *table) readRow(r *record) (err error) {
