@@ -29,8 +29,10 @@ type family []scale
 
 // likeliest returns the scale whose tick people choose most: a usual one, or else a round one, or else the finest.
 func (f family) likeliest() scale {
-	isRound := func(s scale) bool { return s.tick%10 == 0 }
-	return f[max(slices.IndexFunc(f, scale.isUsual), slices.IndexFunc(f, isRound), 0)]
+	if usual := slices.IndexFunc(f, scale.isUsual); usual >= 0 {
+		return f[usual]
+	}
+	return f[max(slices.IndexFunc(f, func(s scale) bool { return s.tick%10 == 0 }), 0)]
 }
 
 // families returns those whose slope the line allows.
