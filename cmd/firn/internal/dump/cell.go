@@ -70,7 +70,7 @@ func (s Syntax) parseBare(cell string) (Value, error) {
 			return Value{ID: id, isSealed: true}, nil
 		}
 	}
-	if s.looksTyped(cell) {
+	if s.Typed && looksTyped(cell) {
 		return s.parseTyped(cell)
 	}
 	id, err := s.Format.Parse(cell)

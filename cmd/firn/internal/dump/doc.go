@@ -64,7 +64,7 @@
 //   - a row with too many cells;
 //   - a link whose path and query both end in an ID, unless the two are spelled alike;
 //   - a line of JSON Lines that is not valid JSON;
-//   - a title or a comment that holds an ID, a row above the header, or a title with no header below it.
+//   - a title or a comment that holds an ID, or a row above the header.
 //
 // # Files that are refused
 //

@@ -39,9 +39,15 @@ func (s *scan) readTable(from start) error {
 	if err := t.choose(first, isNamed); err != nil {
 		return err
 	}
-	header := slices.IndexFunc(head, func(r record) bool { return r.line == t.header.line })
-	t.passTitles(head[:max(header, 0)], func(r record) bool { return t.mayBeRow(r, isNamed) })
-	for _, r := range head[header+1:] {
+	// The titles end at the header or, if there is none, at the first line that is as wide as a row.
+	top := slices.IndexFunc(head, func(r record) bool {
+		return r.line == t.header.line || t.header.cells == nil && len(r.cells) >= t.width
+	})
+	t.passTitles(head[:top], func(r record) bool { return t.mayBeRow(r, isNamed) })
+	for _, r := range head[top:] {
+		if r.line == t.header.line {
+			continue
+		}
 		if err := t.readRow(&r); err != nil {
 			return err
 		}
@@ -115,7 +121,7 @@ var shortName = regexp.MustCompile(`^\pL\S*( \S+)?$`)
 // with a label. Above a header that was only guessed, a row that has no ID yet may look like any title.
 func (t *table) mayBeRow(r record, isNamed bool) bool {
 	hasValue := t.likeness(cellAt(r.cells, t.column)) >= likeNumber
-	if isNamed || !t.times && idName.MatchString(clean(t.header.cells[t.column])) {
+	if isNamed || !t.times && idName.MatchString(clean(cellAt(t.header.cells, t.column))) {
 		return hasValue && hasDigit(r.cells[0])
 	}
 	return hasValue || t.times

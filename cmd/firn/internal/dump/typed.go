@@ -16,9 +16,9 @@ var typedText = regexp.MustCompile(`^[a-zA-Z][a-zA-Z_]*_(\d[a-zA-Z\d]{9,29})$`)
 type typedError struct{ error }
 
 // looksTyped reports a cell that is a typed ID, whole or damaged, and nothing else.
-func (s Syntax) looksTyped(cell string) bool {
+func looksTyped(cell string) bool {
 	match := typedText.FindStringSubmatch(cell)
-	if !s.Typed || match == nil || looksSealed(cell) && hasBothCases(match[1]) { // a token has this shape by chance
+	if match == nil || looksSealed(cell) && hasBothCases(match[1]) { // a token has this shape by chance
 		return false
 	}
 	return len(match[1]) == prefixed.PlainDigits || !isDigits(match[1])
