@@ -20,6 +20,7 @@ var auditDumps = []struct {
 	id   func(row uint64) layout.ID
 }{
 	{"ordered", func(row uint64) layout.ID { return startOf2025 + layout.ID(row/64<<22|row%64) }},
+	{"ordered-fleet", func(row uint64) layout.ID { return startOf2025 + layout.ID(row/64<<22|row%64<<12) }},
 	{"shuffled", scatteredID},
 	{"each-twice", func(row uint64) layout.ID { return scatteredID(row % (auditRows / 2)) }},
 	{"all-same", func(uint64) layout.ID { return startOf2025 }},

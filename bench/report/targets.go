@@ -94,7 +94,7 @@ func moreTargets() (more []target) {
 		name = "Gapless/" + name
 		more = append(more, target{name + ": rate over an upsert's", metric{name, "upsert-ns"}, metric{name, "firn-ns"}, atLeast, 0.9})
 	}
-	for _, dump := range []string{"ordered", "shuffled", "each-twice", "all-same"} {
+	for _, dump := range []string{"ordered", "ordered-fleet", "shuffled", "each-twice", "all-same"} {
 		name := "Audit/" + dump
 		more = append(more,
 			target{"Audit, " + dump + ": time over sort and uniq", ns(name + "/firn"), ns(name + "/sort"), atMost, 1},

@@ -57,8 +57,7 @@ func counted(keys []key) iter.Seq2[key, int64] {
 
 // Report audits the IDs added so far, as of now. There must be at least one.
 func (s *Set) Report(now time.Time) *Report {
-	sorted := slices.Concat(s.chunks...)
-	slices.Sort(sorted)
+	sorted := s.sorted()
 	// The repeated keys overwrite those that have been counted, and so take no memory of their own.
 	r := &Report{Count: s.count, Nodes: make([]int64, 0, min(s.count, s.Nodes())), keyer: s.keyer, repeated: sorted[:0]}
 	earliest, rounding := layout.ID(math.MaxInt64), newRoundingTally(s.Layout)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"time"
 
 	"github.com/firn/firn/layout"
@@ -64,13 +65,17 @@ func LeastDated(l layout.Layout) layout.ID {
 	return min(least, beyondCounters)
 }
 
+// bucketBits are smallBit and the usual ten of a node.
+const bucketBits = 11
+
 // A Set collects IDs for an audit.
 type Set struct {
 	keyer
 	leastDated, largest layout.ID
-	// chunks hold the keys, so that growing never copies them.
-	chunks [][]key
-	count  int64
+	// buckets hold the keys by their first bits. A dump in the order of its IDs then fills each in order, however
+	// many nodes it has. A bucket is a list of chunks, so that growing never copies the keys.
+	buckets [1 << bucketBits][][]key
+	count   int64
 }
 
 // NewSet returns an empty set for IDs of l, which must be valid.
@@ -89,15 +94,28 @@ func (s *Set) Add(id layout.ID) error {
 	if id < s.leastDated {
 		k |= smallBit
 	}
-	const chunkLength = 1 << 16
-	if s.count%chunkLength == 0 {
-		s.chunks = append(s.chunks, make([]key, 0, chunkLength))
+	const chunkLength = 1 << 10
+	bucket := &s.buckets[k>>(64-bucketBits)]
+	if len(*bucket) == 0 || len((*bucket)[len(*bucket)-1]) == chunkLength {
+		*bucket = append(*bucket, make([]key, 0, chunkLength))
 	}
-	last := len(s.chunks) - 1
-	s.chunks[last] = append(s.chunks[last], k)
+	chunk := &(*bucket)[len(*bucket)-1]
+	*chunk = append(*chunk, k)
 	s.count++
 	return nil
 }
 
 // Len returns how many IDs were added.
 func (s *Set) Len() int64 { return s.count }
+
+func (s *Set) sorted() []key {
+	keys := make([]key, 0, s.count)
+	for _, bucket := range s.buckets {
+		start := len(keys)
+		for _, chunk := range bucket {
+			keys = append(keys, chunk...)
+		}
+		slices.Sort(keys[start:])
+	}
+	return keys
+}
