@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/firn/firn/cmd/firn/internal/service"
+	"github.com/firn/firn/cmd/firn/internal/wholelines"
 )
 
 type genFlags struct {
@@ -143,21 +143,9 @@ func (f *genFlags) print(ctx context.Context, w io.Writer, source service.Source
 		}
 		lines, err = source.Append(call, lines[:0], int(min(left, valuesPerCall)), service.Style{Format: f.format.format, After: "\n"})
 		cancel()
-		if err := writeWholeLines(w, lines); err != nil {
+		if err := wholelines.Write(w, lines); err != nil {
 			return outputError(err)
 		}
-	}
-	return err
-}
-
-// writeWholeLines keeps each write within the bytes that a Linux pipe takes whole. So a killed process leaves
-// no half line there, which would read as another ID, and several processes can share a pipe.
-func writeWholeLines(w io.Writer, lines []byte) (err error) {
-	const pipeAtom = 4096
-	for len(lines) > 0 && err == nil {
-		end := cmp.Or(bytes.LastIndexByte(lines[:min(len(lines), pipeAtom)], '\n')+1, len(lines))
-		_, err = w.Write(lines[:end])
-		lines = lines[end:]
 	}
 	return err
 }
