@@ -60,7 +60,7 @@
 //
 // TestLeaseSchedules has two clients that want one ordinary and one spare node, on a simulated Redis or SQL server. No two
 // windows may overlap, and each client's IDs must rise and stay inside its windows. A failure prints a shortest schedule.
-// It visits 970,793 states, or 132,902 with -short. A case allows one or two of some of these events, at any point:
+// It visits 936,253 states, or 128,786 with -short. A case allows one or two of some of these events, at any point:
 //
 //   - Time passes to the end of a window, or of a wait after a loss.
 //   - The store goes back to nothing or to any earlier state, or only reports a loss.

@@ -34,6 +34,7 @@
 //
 // That wait is 8 s, because there the highest sixteenth of the nodes are spare, in a layout of 256 or more. Their windows
 // last 3 s. A generator takes one only when no other can be had, and moves on with no failed call when one can.
+// A renewal makes three calls to the store, so IDs flow from a spare node without a break only while a call takes under 0.4 s.
 //
 // Open a generator after a process snapshot is restored, and not before it is taken: two restores share one
 // window until their first renewals. The first to renew keeps the node, and the other moves. Nothing repeats if

@@ -16,8 +16,8 @@ var leaseRuleFaults = []fault{
 	// Rule 1.
 	{
 		name: "a renewal granted before it is written", file: renewFile,
-		right: "o, writeErr := c.write(ctx, v, claim, max(k.ceiling, claim.Ceiling))",
-		wrong: "claim.Ceiling = max(k.ceiling, claim.Ceiling)\nclaim.Issuer.Extend(claim.Ceiling)\no, writeErr := c.write(ctx, v, claim, claim.Ceiling)",
+		right: "o, err := c.write(ctx, v, claim, max(k.ceiling, claim.Ceiling))",
+		wrong: "claim.Ceiling = max(k.ceiling, claim.Ceiling)\nclaim.Issuer.Extend(claim.Ceiling)\no, err := c.write(ctx, v, claim, claim.Ceiling)",
 	},
 	// Rule 2.
 	{

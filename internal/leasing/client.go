@@ -105,26 +105,31 @@ type offer struct {
 // Sync is one round of the protocol: it gives up the claims that are lost, renews the rest, and claims nodes
 // until it has Count. An error may leave it with some of them, and matches ErrContended only if nothing worse happened.
 //
-// The renewal comes first, and reads only the client's own records. So a listing of the whole namespace, which a
-// claim needs, cannot cost a holder its nodes by being slow.
+// The renewal comes first and reads only the client's own records, and if it fails the round ends. So a listing of the
+// whole namespace, which a claim needs, cannot cost a holder its nodes by being slow.
 func (c *Client) Sync(ctx context.Context) error {
-	var renewErr error
+	var misfit error
 	if len(c.claims) > 0 {
 		v, err := c.enter(ctx, keysFor(c.Held()))
 		if err != nil {
 			return err
 		}
 		offers, err := c.renew(ctx, v)
-		renewErr = joinFailures(err, c.confirm(ctx, v, offers))
+		if err := joinFailures(err, c.confirm(ctx, v, offers)); err != nil {
+			return err
+		}
+		if c.onSpares() > 0 && c.misfit(v) != nil { // the window is renewed, but may end before this client's present
+			misfit = fmt.Errorf("%w: %w", ErrClockSkew, c.misfit(v))
+		}
 	}
 	now := c.Line.Read().Mono
 	if c.shortfall() == 0 && (c.onSpares() == 0 || now < c.moveAt) {
-		return renewErr
+		return misfit
 	}
 	c.moveAt = now + timeline.MicrosOf(moveEvery) // even if this look fails, or the retries would feed an overload
 	v, err := c.enter(ctx, nil)
 	if err != nil {
-		return joinFailures(renewErr, err)
+		return joinFailures(misfit, err)
 	}
 	// A newcomer stops at any damage. A client in service steers around it, as an outage would not mend it.
 	damage := c.named(v.damage)
@@ -132,7 +137,7 @@ func (c *Client) Sync(ctx context.Context) error {
 		return damage
 	}
 	offers, err := c.claim(ctx, v)
-	return joinFailures(damage, renewErr, err, c.confirm(ctx, v, offers))
+	return joinFailures(damage, misfit, err, c.confirm(ctx, v, offers))
 }
 
 // enter reads the records under keys, or all if there is no key, and checks that the client may act on them.

@@ -2,7 +2,6 @@ package leasing
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -17,9 +16,6 @@ func (c *Client) renew(ctx context.Context, v *View) (offers []offer, err error)
 		k := ordinary
 		if c.spares.Has(claim.Node) {
 			k = spare
-			if misfit := c.misfit(v); misfit != nil { // the window is renewed, but may end before this client's present
-				err = fmt.Errorf("%w: %w", ErrClockSkew, misfit)
-			}
 		}
 		// While a pool is short of nodes it syncs often, and need not write each time.
 		worthwhile := c.grid.Ticks(k.ttl / 12)
@@ -33,14 +29,14 @@ func (c *Client) renew(ctx context.Context, v *View) (offers []offer, err error)
 			}
 		case claim.leaving:
 		case claim.history != v.history() || k.ceiling > claim.Ceiling+worthwhile:
-			o, writeErr := c.write(ctx, v, claim, max(k.ceiling, claim.Ceiling))
-			if writeErr != nil {
-				return offers, writeErr
+			o, err := c.write(ctx, v, claim, max(k.ceiling, claim.Ceiling))
+			if err != nil {
+				return offers, err
 			}
 			offers = append(offers, o)
 		}
 	}
-	return offers, err
+	return offers, nil
 }
 
 // stillHolds reports whether the record of claim's node is this client's, or has only been forgotten.

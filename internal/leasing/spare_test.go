@@ -1,6 +1,7 @@
 package leasing
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -216,5 +217,35 @@ func TestABackfillOnASpareNodeStaysWithinItsReach(t *testing.T) {
 	_, floor, err := c.ClaimUnused(ctx, Range{1023, 1023}, false)
 	if reach := c.grid.Start(floor).Time().Sub(s.clock.Now().Add(s.offset)); err != nil || reach > SpareReach {
 		t.Errorf("it reaches %v past the store's clock, %v", reach, err)
+	}
+}
+
+// A listCounter counts the whole listings of a store.
+type listCounter struct {
+	store.Leases
+	whole int
+}
+
+func (s *listCounter) List(ctx context.Context, namespace string, keys ...string) (store.Snapshot, error) {
+	if len(keys) == 0 {
+		s.whole++
+	}
+	return s.Leases.List(ctx, namespace, keys...)
+}
+
+func TestAHolderThatCannotRenewDoesNotListTheNamespace(t *testing.T) {
+	s := newStage(t)
+	c := s.anyNode()
+	c.Nodes.First = firstSpare
+	idtest.Check(t, c.Sync(ctx))
+	s.clock.Advance(moveEvery)
+	counter := &listCounter{Leases: unwritable{s}}
+	c.Store = counter
+	if err := c.Sync(ctx); err == nil || counter.whole != 0 {
+		t.Errorf("got %v, after %d whole listings", err, counter.whole)
+	}
+	counter.Leases = s
+	if err := c.Sync(ctx); err != nil || counter.whole != 1 {
+		t.Errorf("once it can renew: %v, after %d whole listings", err, counter.whole)
 	}
 }

@@ -94,7 +94,7 @@ func takeInACrowd(t *testing.T, g *lease.Generator, n int) (ids []layout.ID) {
 // How long this takes is BenchmarkFleetStart's concern. Here the work is counted.
 func TestThousandClientsStartTogether(t *testing.T) {
 	const clients = 1024
-	// One fleet at a time. Four can starve two cores for longer than a spare node's window lasts.
+	// One fleet at a time. With four on two cores, the calls of one renewal can take longer than a spare node's window lasts.
 	var machine sync.Mutex
 	onEachStore(t, func(t *testing.T, url string, server *testserver.Server) {
 		machine.Lock()
