@@ -11,16 +11,16 @@ import (
 	"github.com/firn/firn/internal/testkit/testserver"
 )
 
-// A replica of MySQL or MariaDB takes writes unless it is told not to. A term written there by a look would hide
+// A replica of MySQL or MariaDB takes writes unless it is told not to. A server record written there by a look would hide
 // the replica's later promotion.
 func checkInspectingWritesNothing(t *testing.T, pair *testserver.Pair) {
-	const terms = "SELECT record FROM firn_leases WHERE namespace = ''"
+	const query = "SELECT record FROM firn_leases WHERE namespace = ''"
 	pair.CatchUp()
 	pair.Replica.SetReadOnly(false)
 	onReplica, _ := leaseStore(t, pair.Replica)
 	leaseStatus(t, onReplica, "mixed")
-	if got, want := pair.Replica.Value(terms), pair.Primary.Value(terms); got != want {
-		t.Errorf("the replica's term is %q, and the primary's %q", got, want)
+	if got, want := pair.Replica.Value(query), pair.Primary.Value(query); got != want {
+		t.Errorf("the replica's server record is %q, and the primary's %q", got, want)
 	}
 }
 

@@ -54,7 +54,7 @@ func (r *Report) writeSummaryJSON(out io.Writer, format layout.Format) {
 		rounded = fmt.Sprintf(`{"cause":%q,"count":%d,"example":%q}`, r.Rounding.Cause, r.Rounding.Count, format.Text(r.Rounding.Example))
 	}
 	fmt.Fprintf(out, `,%s,"rounded":%s`, span, rounded)
-	if s := r.Stamps; s != nil {
+	if s := r.TimeCheck; s != nil {
 		fmt.Fprintf(out, `,"timestamps":{"agree":%t,"compared":%d,"disagree":%d`, s.agree(), s.Compared, s.Disagree)
 		if s.Disagree > 0 {
 			fmt.Fprintf(out, `,"example":%q`, format.Text(s.Example))

@@ -30,8 +30,8 @@ type Report struct {
 	Rounding *Rounding
 	// Unreadable counts the rows that held no ID. The caller sets it.
 	Unreadable int64
-	// Stamps is nil unless the caller has compared the IDs with timestamps, and sets it.
-	Stamps *Stamps
+	// TimeCheck is nil unless the caller has compared the IDs with timestamps, and sets it.
+	TimeCheck *TimeCheck
 
 	keyer
 	// repeated holds all the copies of the keys that have several, in order.
@@ -96,7 +96,7 @@ func (r *Report) hasDated() bool { return r.Small < r.Count }
 
 // Clean reports whether the audit found nothing wrong.
 func (r *Report) Clean() bool {
-	return r.Duplicated == 0 && r.Future == 0 && r.Rounding == nil && r.Unreadable == 0 && r.Stamps.agree()
+	return r.Duplicated == 0 && r.Future == 0 && r.Rounding == nil && r.Unreadable == 0 && r.TimeCheck.agree()
 }
 
 // An incident is a stretch of one node's duplicates with no quiet gap in it, or else all the small duplicates.

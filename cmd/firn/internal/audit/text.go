@@ -64,8 +64,8 @@ func (r *Report) writeSummary(out io.Writer, format layout.Format) {
 		duplicates = r.duplicatesText()
 	}
 	fmt.Fprintf(out, "Time        %s\nNodes       %s\nFuture      %s\n", span, nodes, future)
-	if r.Stamps != nil {
-		fmt.Fprintf(out, "Timestamps  %s\n", r.Stamps.text(format))
+	if r.TimeCheck != nil {
+		fmt.Fprintf(out, "Timestamps  %s\n", r.TimeCheck.text(format))
 	}
 	fmt.Fprintf(out, "Rounded     %s\nDuplicates  %s\n", rounded, duplicates)
 }
@@ -82,7 +82,7 @@ func (r *Report) duplicatesText() string {
 	return string(text)
 }
 
-func (s *Stamps) text(format layout.Format) string {
+func (s *TimeCheck) text(format layout.Format) string {
 	const advice = indent + "Check --zone, or " + inferAdvice + "."
 	if s.Compared == 0 {
 		return "no row has both a timestamp and an ID that holds a time" + advice
@@ -90,7 +90,7 @@ func (s *Stamps) text(format layout.Format) string {
 		return "agree with the IDs in " + count(s.Compared, "row")
 	}
 	share := fmt.Sprintf("disagree with the IDs in %d of %s", s.Disagree, count(s.Compared, "row"))
-	example := fmt.Sprintf(indent+"%s is dated %s, and its row %s", format.Text(s.Example), s.Dated.Format(TimeFormat), s.Stamped.Format(TimeFormat))
+	example := fmt.Sprintf(indent+"%s is dated %s, and its row %s", format.Text(s.Example), s.IDTime.Format(TimeFormat), s.RowTime.Format(TimeFormat))
 	if s.agree() {
 		return share + ", too few to blame the layout" + example
 	}
@@ -167,7 +167,7 @@ func (r *Report) Faults() string {
 	if r.Unreadable > 0 {
 		faults = append(faults, count(r.Unreadable, "unreadable row"))
 	}
-	if s := r.Stamps; !s.agree() && s.Compared == 0 {
+	if s := r.TimeCheck; !s.agree() && s.Compared == 0 {
 		faults = append(faults, "no ID could be compared with a timestamp ("+inferAdvice+")")
 	} else if !s.agree() {
 		faults = append(faults, "IDs and timestamps disagree in "+count(s.Disagree, "row")+" ("+inferAdvice+")")

@@ -81,7 +81,7 @@ func auditFiles(cmd *cobra.Command, l layout.Layout, input *dumpFlags, times *ti
 	if err != nil {
 		return nil, err
 	}
-	log, set, stamps := newDumpLog(cmd), audit.NewSet(l), audit.NewStamps(l)
+	log, set, timeCheck := newDumpLog(cmd), audit.NewSet(l), audit.NewTimeCheck(l)
 	var preset string // that a link calls for
 	add := func(row *dump.Row) error {
 		if row.Host != "" {
@@ -91,7 +91,7 @@ func auditFiles(cmd *cobra.Command, l layout.Layout, input *dumpFlags, times *ti
 	}
 	for _, path := range paths {
 		before := set.Len()
-		if err := log.readIDs(path, input, times, add, stamps.Add); err != nil {
+		if err := log.readIDs(path, input, times, add, timeCheck.Add); err != nil {
 			return nil, err
 		}
 		if set.Len() == before { // an export that failed is not a clean one
@@ -104,7 +104,7 @@ func auditFiles(cmd *cobra.Command, l layout.Layout, input *dumpFlags, times *ti
 	report := set.Report(time.Now())
 	report.Unreadable = log.badRows
 	if times.column != "" {
-		report.Stamps = stamps
+		report.TimeCheck = timeCheck
 	}
 	return report, nil
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/firn/firn/cmd/firn/internal/backfillcsv"
 	"github.com/firn/firn/engine/backfill"
 	"github.com/firn/firn/engine/lease"
-	"github.com/firn/firn/engine/store"
 )
 
 type backfillFlags struct {
@@ -136,10 +135,7 @@ func (f *backfillFlags) open(cmd *cobra.Command, nodes lease.NodeRange) (*backfi
 		opts = append(opts, backfill.WithNamespace(f.nodes.namespace))
 	}
 	g, err := backfill.Open(ctx, s.Leases, l, opts...)
-	switch {
-	case errors.Is(err, store.ErrInvalid):
-		return nil, usageError{err}
-	case err != nil:
+	if err != nil {
 		return nil, err
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "firn: note: took node %d, which no later backfill will get\n", g.Node())

@@ -98,7 +98,7 @@ func (l *dumpLog) readFile(path string, read func(io.Reader) error) error {
 
 // readIDs gives use each ID in the dump at path, and timed each whose row has a time. A time that cannot be read
 // makes a bad row, and one that is missing does not.
-func (l *dumpLog) readIDs(path string, input *dumpFlags, times *timeFlags, use func(*dump.Row) error, timed func(layout.ID, timestamp.Stamp)) error {
+func (l *dumpLog) readIDs(path string, input *dumpFlags, times *timeFlags, use func(*dump.Row) error, timed func(layout.ID, timestamp.Value)) error {
 	rows := l.reader(input.column)
 	if times.column != "" {
 		rows.Others = []string{times.column}

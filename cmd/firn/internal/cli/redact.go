@@ -22,7 +22,7 @@ type safeWriter struct{ w io.Writer }
 
 func (s safeWriter) Write(p []byte) (int, error) {
 	text, kept := string(p), "\n"
-	if strings.HasPrefix(text, "\r") { // a statusLine
+	if strings.HasPrefix(text, "\r") { // the progress of a dumpLog
 		kept = "\r"
 	}
 	if _, err := io.WriteString(s.w, escapeControls(withoutPasswords(text), kept)); err != nil {

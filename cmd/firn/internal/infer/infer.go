@@ -57,7 +57,7 @@ type Sample struct {
 }
 
 // Add adds a row, unless its time is one that its zone had twice.
-func (s *Sample) Add(id layout.ID, at timestamp.Stamp) {
+func (s *Sample) Add(id layout.ID, at timestamp.Value) {
 	const beyondCounters = 1e12
 	if at.Repeat != 0 {
 		return
@@ -88,11 +88,11 @@ type pool struct {
 	rows    []row
 	count   int64
 	highest layout.ID
-	unit    time.Duration // the finest of any stamp
+	unit    time.Duration // the finest of any timestamp
 	random  rand.PCG      // never seeded, so that a file always gives the same answer
 }
 
-func (s *pool) add(id layout.ID, at timestamp.Stamp) {
+func (s *pool) add(id layout.ID, at timestamp.Value) {
 	if s.count++; s.count == 1 || at.Unit < s.unit {
 		s.unit = at.Unit
 	}

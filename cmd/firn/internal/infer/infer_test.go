@@ -56,7 +56,7 @@ func (tb table) fill(s *Sample, seed uint64) *Sample {
 		if tb.rounds {
 			at = at.Add(tb.unit / 2)
 		}
-		s.Add(id, timestamp.Stamp{Time: at.Truncate(max(tb.unit, 1)), Unit: max(tb.unit, 1)})
+		s.Add(id, timestamp.Value{Time: at.Truncate(max(tb.unit, 1)), Unit: max(tb.unit, 1)})
 	}
 	return s
 }
@@ -197,7 +197,7 @@ func TestSplitFollowsTheBits(t *testing.T) {
 		for i := range 1000 {
 			at := start.Add(time.Duration(i*i) * 7 * time.Millisecond)
 			id, _ := l.Compose(layout.Parts{Time: at, Node: c.node})
-			s.Add(id, timestamp.Stamp{Time: at, Unit: time.Millisecond})
+			s.Add(id, timestamp.Value{Time: at, Unit: time.Millisecond})
 		}
 		if r, err := s.Infer(); err != nil || r.Layout != l {
 			t.Errorf("%s: got %+v, %v", c.spec, r, err)
@@ -218,7 +218,7 @@ func TestBulkImportAndSampling(t *testing.T) {
 func TestCountedIDsAreLeftOut(t *testing.T) {
 	s := table{layout: spec("discord"), rows: 50, span: timestamp.Day}.fill(new(Sample), 1)
 	for i := range 950 {
-		s.Add(layout.ID(i+1), timestamp.Stamp{Time: start.Add(time.Duration(i-950) * time.Hour), Unit: time.Second})
+		s.Add(layout.ID(i+1), timestamp.Value{Time: start.Add(time.Duration(i-950) * time.Hour), Unit: time.Second})
 	}
 	r, err := s.Infer()
 	if err != nil {
@@ -249,7 +249,7 @@ func TestNoAnswer(t *testing.T) {
 		s, at := new(Sample), start
 		for i := range 2000 {
 			at = at.Add(gap())
-			s.Add(layout.ID(id(i, at)), timestamp.Stamp{Time: at, Unit: time.Millisecond})
+			s.Add(layout.ID(id(i, at)), timestamp.Value{Time: at, Unit: time.Millisecond})
 		}
 		return s
 	}
@@ -285,7 +285,7 @@ func FuzzInfer(f *testing.F) {
 		s := new(Sample)
 		for i, b := range noise[:min(len(noise), 200)] {
 			at := time.UnixMilli((start.UnixMilli() + int64(i)*timeStep + int64(b)<<(b%32)>>24) % 253402300800000)
-			s.Add(layout.ID((first+int64(i)*idStep)&(1<<63-1)), timestamp.Stamp{Time: at, Unit: time.Millisecond})
+			s.Add(layout.ID((first+int64(i)*idStep)&(1<<63-1)), timestamp.Value{Time: at, Unit: time.Millisecond})
 		}
 		r, err := s.Infer()
 		if err != nil {

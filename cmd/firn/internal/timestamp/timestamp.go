@@ -45,8 +45,8 @@ var (
 // Day is the Unit of a date without a time of day.
 const Day = 24 * time.Hour
 
-// A Stamp is a time as a dump gives it.
-type Stamp struct {
+// A Value is a time as a dump gives it.
+type Value struct {
 	// Time is in UTC, and Offset is that of the zone in which it was written.
 	Time   time.Time
 	Offset time.Duration
@@ -66,33 +66,33 @@ const (
 	MonthFirst Order = "mdy"
 )
 
-// A Parser reads stamps. It is not safe for concurrent use.
+// A Parser reads timestamps. It is not safe for concurrent use.
 type Parser struct {
-	// Zone is that of the stamps that have none. If it is nil, they are refused. It must not change after the first Parse.
+	// Zone is that of the timestamps that have none. If it is nil, they are refused. It must not change after the first Parse.
 	Zone  *time.Location
 	Order Order
 
 	// steady holds the offset of Zone on each day, counted from 1970, that has no change of offset near it. It is
-	// nil until a stamp has needed Zone.
+	// nil until a timestamp has needed Zone.
 	steady map[int64]time.Duration
-	// lastZone is the zone that a stamp last stated, at lastOffset. Most dumps have only one.
+	// lastZone is the zone that a timestamp last stated, at lastOffset. Most dumps have only one.
 	lastZone   string
 	lastOffset time.Duration
 }
 
 // Parse reads one cell.
-func (p *Parser) Parse(text string) (Stamp, error) {
+func (p *Parser) Parse(text string) (Value, error) {
 	text = strings.TrimSpace(text)
 	s, err := p.parse(text)
 	switch {
 	case err == nil:
 		return s, nil
 	case text == "":
-		return Stamp{}, ErrMissing
+		return Value{}, ErrMissing
 	case strings.EqualFold(text, "null"), text == `\N`, strings.HasPrefix(text, "0000-00-00"):
-		return Stamp{}, fmt.Errorf("%w, only %.64q", ErrMissing, text)
+		return Value{}, fmt.Errorf("%w, only %.64q", ErrMissing, text)
 	}
-	return Stamp{}, fmt.Errorf("%.64q %w", text, err)
+	return Value{}, fmt.Errorf("%.64q %w", text, err)
 }
 
 // IsTime reports whether some Parser could read text.
@@ -101,7 +101,7 @@ func IsTime(text string) bool {
 	return err == nil || errors.Is(err, ErrAmbiguous)
 }
 
-func (p *Parser) parse(text string) (s Stamp, err error) {
+func (p *Parser) parse(text string) (s Value, err error) {
 	const longest = 80 // more than any form needs
 	if len(text) > longest {
 		return s, errForm
@@ -133,10 +133,10 @@ func isDigits(text string) bool { return strings.TrimLeftFunc(text, isDigit) == 
 // days, and nanoseconds, which cannot be told from an ID.
 var unixUnits = map[int]time.Duration{9: time.Second, 10: time.Second, 12: time.Millisecond, 13: time.Millisecond, 16: time.Microsecond}
 
-func parseUnix(whole, decimals string) (Stamp, error) {
+func parseUnix(whole, decimals string) (Value, error) {
 	unit, known := unixUnits[len(whole)]
 	if !known || whole[0] == '0' {
-		return Stamp{}, errNumber
+		return Value{}, errNumber
 	}
 	count, _ := strconv.ParseInt(whole, 10, 64) // it is at most 16 digits
 	at := time.UnixMicro(count * unit.Microseconds()).UTC()
@@ -144,7 +144,7 @@ func parseUnix(whole, decimals string) (Stamp, error) {
 		unit /= 10
 		at = at.Add(time.Duration(digit-'0') * unit)
 	}
-	return Stamp{Time: at, Unit: max(unit, time.Nanosecond)}, nil
+	return Value{Time: at, Unit: max(unit, time.Nanosecond)}, nil
 }
 
 // cut divides text around its time of day, which has the first colon.

@@ -15,7 +15,7 @@ func parserIn(t testing.TB, name string) *Parser {
 	return &Parser{Zone: zone}
 }
 
-var goodStamps = []struct {
+var goodTimes = []struct {
 	text, zone, want string
 	unit             time.Duration
 }{
@@ -47,7 +47,7 @@ var goodStamps = []struct {
 }
 
 func TestForms(t *testing.T) {
-	for _, c := range goodStamps {
+	for _, c := range goodTimes {
 		p := new(Parser)
 		if c.zone != "" {
 			p = parserIn(t, c.zone)
@@ -59,7 +59,7 @@ func TestForms(t *testing.T) {
 	}
 }
 
-var badStamps = map[error][]string{
+var badTimes = map[error][]string{
 	ErrMissing:   {"", " ", "NULL", `\N`, "0000-00-00 00:00:00"},
 	ErrNoZone:    {"2024-03-04 05:06:07", "2024-03-04"},
 	ErrAmbiguous: {"03/04/2024", "25/04/2024 05:06:07+00", "3.4.2024", "03-04-2024"},
@@ -73,7 +73,7 @@ var badStamps = map[error][]string{
 }
 
 func TestRefusals(t *testing.T) {
-	for want, texts := range badStamps {
+	for want, texts := range badTimes {
 		for _, text := range texts {
 			_, err := new(Parser).Parse(text)
 			if !errors.Is(err, want) || len(err.Error()) > 250 {
@@ -127,10 +127,10 @@ func TestBadZones(t *testing.T) {
 
 // FuzzStamp holds the parser to package time on RFC 3339, and to reading back what it has read.
 func FuzzStamp(f *testing.F) {
-	for _, c := range goodStamps {
+	for _, c := range goodTimes {
 		f.Add(c.text)
 	}
-	for _, texts := range badStamps {
+	for _, texts := range badTimes {
 		f.Add(texts[0])
 	}
 	p := parserIn(f, "Europe/Berlin")

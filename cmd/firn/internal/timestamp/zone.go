@@ -47,7 +47,7 @@ func parseOffset(text string) (time.Duration, error) {
 	return 0, errZone
 }
 
-// AssumedZone returns p.Zone if any stamp so far had no zone of its own, and nil otherwise.
+// AssumedZone returns p.Zone if any timestamp so far had no zone of its own, and nil otherwise.
 func (p *Parser) AssumedZone() *time.Location {
 	if p.steady != nil {
 		return p.Zone
