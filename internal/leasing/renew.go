@@ -9,8 +9,10 @@ import (
 	"github.com/firn/firn/internal/timeline"
 )
 
-// renew drops the claims that v shows to be lost, and writes a higher ceiling for the rest.
+// renew drops the claims that v shows to be lost, and writes a higher ceiling for the rest. A write that is
+// contended holds up no other.
 func (c *Client) renew(ctx context.Context, v *View) (offers []offer, err error) {
+	var contended error
 	ordinary, spare := c.classes(v)
 	for _, claim := range slices.Clone(c.claims) {
 		k := ordinary
@@ -30,13 +32,17 @@ func (c *Client) renew(ctx context.Context, v *View) (offers []offer, err error)
 		case claim.leaving:
 		case claim.history != v.history() || k.ceiling > claim.Ceiling+worthwhile:
 			o, err := c.write(ctx, v, claim, max(k.ceiling, claim.Ceiling))
-			if err != nil {
+			switch {
+			case err == nil:
+				offers = append(offers, o)
+			case isContended(err):
+				contended = err
+			default:
 				return offers, err
 			}
-			offers = append(offers, o)
 		}
 	}
-	return offers, nil
+	return offers, contended
 }
 
 // stillHolds reports whether the record of claim's node is this client's, or has only been forgotten.
@@ -89,15 +95,19 @@ func (c *Client) Release(ctx context.Context) error {
 }
 
 // release ends the records of nodes that are this client's, at its floor. Their words must have been retired.
+// A write that is contended holds up no other.
 func (c *Client) release(ctx context.Context, v *View, nodes []int64) error {
+	var contended error
 	for _, node := range nodes {
 		if record := v.Nodes[node]; c.wrote(node, v) && !record.Released {
 			record.Released = true
 			record.Ceiling = max(record.Floor, min(record.Ceiling, c.millis(c.floor)))
-			if _, err := c.put(ctx, v, node, record); err != nil {
+			if _, err := c.put(ctx, v, node, record); isContended(err) {
+				contended = err
+			} else if err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return contended
 }

@@ -84,3 +84,52 @@ func TestEachVersionComesFromTheOperatingSystem(t *testing.T) {
 		t.Errorf("version %s was drawn from somewhere else", version)
 	}
 }
+
+// A contendedNode is a store in which every write to one node loses.
+type contendedNode struct {
+	store.Leases
+	node int64
+}
+
+func (s contendedNode) Swap(ctx context.Context, namespace string, w store.Write) (bool, error) {
+	if w.Key == nodeKey(s.node) {
+		return false, nil
+	}
+	return s.Leases.Swap(ctx, namespace, w)
+}
+
+// pool returns a client that holds nodes 0 to 2.
+func (s *stage) pool() *Client {
+	c := s.client()
+	c.Nodes.Last, c.Count = 2, 3
+	idtest.Check(s.t, c.Sync(ctx))
+	return c
+}
+
+func TestAContendedNodeDoesNotHoldUpTheRenewalOfOthers(t *testing.T) {
+	s := newStage(t)
+	c := s.pool()
+	c.Store = contendedNode{s, c.Claims()[0].Node}
+	s.clock.Advance(DefaultTTL)
+	if err := c.Sync(ctx); !errors.Is(err, ErrContended) {
+		t.Errorf("got %v", err)
+	}
+	s.clock.Advance(DefaultTTL / 2)
+	for k, claim := range c.Claims() {
+		if _, err := claim.Issuer.Try(); (err == nil) != (k > 0) {
+			t.Errorf("claim %d: %v", k, err)
+		}
+	}
+}
+
+func TestAContendedNodeDoesNotHoldUpTheReleaseOfOthers(t *testing.T) {
+	s := newStage(t)
+	c := s.pool()
+	c.Store = contendedNode{s, 0}
+	if err := c.Release(ctx); err == nil {
+		t.Error("it reported no failure")
+	}
+	if v, err := c.Inspect(ctx); err != nil || !v.Nodes[1].Released || !v.Nodes[2].Released {
+		t.Errorf("got %+v, %v", v.Nodes, err)
+	}
+}
