@@ -63,7 +63,7 @@ var (
 		},
 		tableSign:  `coalesce(to_regclass('%s')::oid::text, '')`,
 		hasTable:   `SELECT to_regclass(?::text) IS NOT NULL`,
-		mayRead:    `SELECT coalesce(has_table_privilege(to_regclass(?::text), 'SELECT'), false)`,
+		mayRead:    `SELECT coalesce(has_any_column_privilege(to_regclass(?::text), 'SELECT'), false)`,
 		onConflict: ` ON CONFLICT (%[1]s) DO UPDATE SET %[2]s = excluded.%[2]s`,
 	}
 	MySQL = &Dialect{

@@ -59,10 +59,13 @@ func TestOnlyALackOfRightsExcusesReadingTheOtherRecord(t *testing.T) {
 		server.Exec("CREATE USER "+user, "GRANT SELECT, INSERT, UPDATE ON firn_leases TO "+user, "GRANT INSERT ON firn_marks TO "+user)
 		idtest.Check(t, list(dsn))
 
+		server.Exec("GRANT SELECT (kind, name, mark) ON firn_marks TO " + user)
 		for _, damage := range []string{"UPDATE firn_marks SET mark = '{' WHERE kind = 'server'", "ALTER TABLE firn_marks DROP COLUMN mark"} {
 			server.Exec(damage)
-			if err := list(server.DSN); err == nil || !strings.Contains(err.Error(), "firn_marks") {
-				t.Errorf("after %s: %v", damage, err)
+			for _, dsn := range []string{server.DSN, dsn} {
+				if err := list(dsn); err == nil || !strings.Contains(err.Error(), "firn_marks") {
+					t.Errorf("as %s, after %s: %v", dsn, damage, err)
+				}
 			}
 		}
 	})
