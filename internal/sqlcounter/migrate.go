@@ -35,6 +35,10 @@ func (t Table) Prepare(ctx context.Context) error {
 
 // migrate reports whether it moved any mark.
 func (t Table) migrate(ctx context.Context) (moved bool, err error) {
+	// The move is made for the clients of every mode, and only the signs show which old marks have a failover pending.
+	if t.DB, err = t.WithSigns(ctx); err != nil {
+		return false, err
+	}
 	server, err := t.Inherit(ctx, sqldb.LeasesRecord)
 	if err != nil {
 		return false, err

@@ -22,6 +22,7 @@ package sqldb
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -59,6 +60,19 @@ func New(pool *sql.DB, config Config) DB { return DB{server: &server{Config: con
 func Open(ctx context.Context, pool *sql.DB, config Config) (DB, error) {
 	db := New(pool, config)
 	return db, db.Read(ctx, func(tx Tx) error { return tx.Status().checkFlushed() })
+}
+
+// WithSigns returns db as it would be in a mode that reads the server's signs. A server that only [store.FailoverTrust]
+// accepts has none to read.
+func (db DB) WithSigns(ctx context.Context) (DB, error) {
+	if db.Failover != store.FailoverTrust {
+		return db, nil
+	}
+	wary, err := Open(ctx, db.pool, Config{store.FailoverBlock, db.Logger})
+	if errors.Is(err, ErrUnsafe) {
+		return db, nil
+	}
+	return wary, err
 }
 
 // On returns db confined to one connection. A transaction that cannot be ended cleanly closes it.

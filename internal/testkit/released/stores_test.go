@@ -173,6 +173,15 @@ func TestSQL(t *testing.T) {
 				})
 			})
 		}
+		t.Run("a client that trusts the server migrates after a failover", func(t *testing.T) {
+			eachRelease(t, false, func(s site) {
+				s = s.onSQL(server, "-failover", store.FailoverTrust)
+				for _, kind := range sqlKinds {
+					s.expectNext(kind, "raised", 5000)
+				}
+				s.connect(store.FailoverBlock).checkPendingKeysBlock()
+			})
+		})
 	})
 }
 
@@ -186,11 +195,14 @@ func TestSQLFailsOverLater(t *testing.T) {
 		var sites []site
 		eachRelease(t, false, func(s site) {
 			s.T = t
-			untouched, used := s.onSQL(pair.Front, "", store.FailoverSkip), s.onSQL(pair.Front, "", store.FailoverSkip)
-			for _, kind := range sqlKinds {
-				used.expectNext(kind, "raised", 5000)
+			sites = append(sites, s.onSQL(pair.Front, "", store.FailoverSkip))
+			for _, mode := range []store.Failover{store.FailoverSkip, store.FailoverTrust} {
+				used := s.onSQL(pair.Front, "", mode)
+				for _, kind := range sqlKinds {
+					used.expectNext(kind, "raised", 5000)
+				}
+				sites = append(sites, used)
 			}
-			sites = append(sites, untouched, used)
 		})
 		pair.Lag()
 		pair.Failover()
