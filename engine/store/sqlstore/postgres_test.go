@@ -137,4 +137,10 @@ func testHiddenHistory(t *testing.T, server *testserver.Server) {
 		t.Errorf("a running client: %v", err)
 	}
 	expectRefusals(t, server.Driver, inHidden.Replace(dsn), "pg_walfile_name")
+
+	// A client that trusts such a server also makes the table of marks there.
+	if _, err := admin.Exec("DROP TABLE firn_marks"); err != nil {
+		t.Fatal(err)
+	}
+	idtest.Check(t, errors.Join(openEveryWriter(t, server.Driver, inHidden.Replace(dsn), store.FailoverTrust)...))
 }
