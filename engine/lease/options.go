@@ -47,6 +47,9 @@ func WithNamespace(name string) Option {
 // WithTTL sets how far ahead of the clock the window ends: 100 ms to 24 h, and at least four ticks. IDs flow through a
 // store outage of five sixths of it, and a crashed holder's node stays unused for all of it. The default is 60 s, or
 // two thirds of a Redis store's horizon if that is less. Clients of a namespace need not agree on it.
+//
+// When a store loses writes, as in a failover, a holder keeps its node only if more than 5 s of its window are left.
+// That takes a TTL of at least 7 s, and more if the store is also away for a while.
 func WithTTL(ttl time.Duration) Option {
 	return func(o *options) error {
 		if ttl < minTTL || ttl > maxTTL {

@@ -205,6 +205,24 @@ func TestFenceIsNotDatedByAWrongClock(t *testing.T) {
 	}
 }
 
+// The manual says that 7 s is enough.
+func TestShortestTTLThatRidesOutALoss(t *testing.T) {
+	for ttl, carried := range map[time.Duration]bool{6 * time.Second: false, 7 * time.Second: true} {
+		s := newStage(t)
+		c := s.client()
+		c.TTL = ttl
+		idtest.Check(t, c.Sync(ctx))
+		held := c.Claims()[0]
+		s.flush()
+		s.clock.Advance(c.SyncEvery() + 100*time.Millisecond)
+		_ = c.Sync(ctx)
+		s.clock.Advance(ttl - time.Second)
+		if _, err := held.Issuer.Try(); (err == nil) != carried {
+			t.Errorf("a TTL of %v: got %v", ttl, err)
+		}
+	}
+}
+
 func TestLapsedWindowIsNotRevivedByASlowReplica(t *testing.T) {
 	s := newStage(t)
 	c, _ := s.holder()

@@ -96,7 +96,8 @@ func TestHolderRidesOutALoss(t *testing.T) {
 	server := testserver.Redis(t)
 	s := newSite(t, server.URL, server)
 	leases := s.connect()
-	g := s.open(leases, pinned(3), lease.WithTTL(6*time.Second))
+	// A window is carried only while over 5 s of it are left. This one has 12.5 s when the holder next looks.
+	g := s.open(leases, pinned(3), lease.WithTTL(15*time.Second))
 	from := s.nodeThree(leases).Holder.From
 	for _, lose := range []func(){func() { redisClient(t, server).FlushAll(ctx) }, server.Restart} {
 		lose()
