@@ -125,8 +125,8 @@ func TestBadZones(t *testing.T) {
 	}
 }
 
-// FuzzStamp holds the parser to package time on RFC 3339, and to reading back what it has read.
-func FuzzStamp(f *testing.F) {
+// FuzzParse holds the parser to package time on RFC 3339, and to reading back what it has read.
+func FuzzParse(f *testing.F) {
 	for _, c := range goodTimes {
 		f.Add(c.text)
 	}
